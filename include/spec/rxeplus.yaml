@@ -1,0 +1,617 @@
+# SPDX-License-Identifier: ((GPL-2.0 WITH Linux-syscall-note) OR BSD-3-Clause)
+#
+# The uapi header, the kernel's policies and user space's tables are generated
+# from this file. Attributes, operations and entries are numbered by position:
+# add at the end of a list only.
+#
+# A name's suffix is its unit: -bps, -ns (fabric time), -bytes, -ppm.
+
+name: rxeplus
+protocol: genetlink
+
+doc: Configuration and state of rxeplus devices, queue pairs and switch ports.
+
+definitions:
+  -
+    name: response
+    type: enum
+    doc: Which traffic of a paused priority stops.
+    entries: [all, short, long]
+  -
+    name: trust
+    type: enum
+    doc: What gives a packet its priority.
+    entries: [dscp, pcp]
+  -
+    name: unit
+    type: enum
+    doc: The unit of an algorithm's parameter.
+    entries: [none, bytes, ns, bps]
+  -
+    name: signal
+    type: flags
+    doc: What an algorithm needs from the fabric.
+    entries: [cnp, rtt]
+  -
+    name: qp-type
+    type: enum
+    entries: [gsi, rc, uc, ud]
+  -
+    name: qp-state
+    type: enum
+    entries: [reset, init, rtr, rts, sqd, sqe, err]
+
+attribute-sets:
+  -
+    name: port
+    attributes:
+      -
+        name: dev
+        doc: The RDMA device.
+        type: string
+        checks: {max-len: 63}
+      -
+        name: netdev
+        doc: The network device under it.
+        type: string
+      -
+        name: speed-bps
+        doc: The rate that the scheduler never exceeds, and the unit of pause quanta.
+        type: u64
+        checks: {min: 1000000, max: 1600000000000}
+      -
+        name: speed-auto
+        doc: The speed follows the network device.
+        type: flag
+      -
+        name: base-rtt-ns
+        doc: The round trip of an idle fabric. Algorithms' defaults follow it.
+        type: u64
+        checks: {min: 100, max: 10000000000}
+      -
+        name: time-scale
+        doc: How many times slower than the kernel's clock the fabric clock runs.
+        type: u32
+  -
+    name: param
+    attributes:
+      -
+        name: name
+        type: string
+        checks: {max-len: 47}
+      -
+        name: value
+        doc: In the parameter's unit. A request without it restores the default.
+        type: u64
+      -
+        name: unit
+        type: u32
+        enum: unit
+      -
+        name: min
+        type: u64
+      -
+        name: max
+        type: u64
+      -
+        name: default
+        doc: The default, before it is scaled to the port.
+        type: u64
+      -
+        name: help
+        type: string
+      -
+        name: follows-port
+        doc: The default is scaled to the port's speed and base RTT.
+        type: flag
+      -
+        name: device-only
+        doc: Belongs to the device's receive side, whatever the algorithm.
+        type: flag
+      -
+        name: explicit
+        doc: The value was set, and does not follow the port.
+        type: flag
+  -
+    name: algo
+    attributes:
+      -
+        name: name
+        type: string
+        checks: {max-len: 15}
+      -
+        name: help
+        type: string
+      -
+        name: needs
+        type: u32
+        enum: signal
+      -
+        name: param
+        type: nest
+        nested-attributes: param
+        multi-attr: true
+  -
+    name: cc
+    attributes:
+      -
+        name: dev
+        doc: The RDMA device.
+        type: string
+        checks: {max-len: 63}
+      -
+        name: qp
+        doc: One queue pair instead of the device.
+        type: u32
+        checks: {min: 1, max: 16777215}
+      -
+        name: algo
+        doc: The algorithm. Naming another one restores every default.
+        type: string
+        checks: {max-len: 15}
+      -
+        name: inherit
+        doc: The queue pair follows its device.
+        type: flag
+      -
+        name: param
+        type: nest
+        nested-attributes: param
+        multi-attr: true
+  -
+    name: pfc
+    attributes:
+      -
+        name: dev
+        doc: The RDMA device.
+        type: string
+        checks: {max-len: 63}
+      -
+        name: prio-pfc
+        doc: The priorities that obey pause frames, a bit each.
+        type: u8
+      -
+        name: response
+        doc: Which traffic of a paused priority stops.
+        type: u32
+        enum: response
+      -
+        name: trust
+        doc: Whether the DSCP or the service level gives the priority.
+        type: u32
+        enum: trust
+      -
+        name: dscp-prio
+        doc: The priority of each DSCP, a byte each.
+        type: binary
+        checks: {exact-len: 64}
+      -
+        name: short-size-bytes
+        doc: The largest message that is short.
+        type: u32
+        checks: {max: 2147483648}
+      -
+        name: short-budget-bytes
+        doc: What short messages may send during one pause under response long.
+        type: u32
+        checks: {max: 1073741824}
+      -
+        name: watchdog-ns
+        doc: A refreshed pause that lasts this long is a storm. 0 turns it off.
+        type: u64
+        checks: {max: 3600000000000}
+      -
+        name: prio-paused
+        doc: The priorities that are paused now, a bit each.
+        type: u8
+      -
+        name: prio-storm
+        doc: The priorities whose pause frames the watchdog ignores now, a bit each.
+        type: u8
+  -
+    name: qp
+    attributes:
+      -
+        name: dev
+        doc: The RDMA device.
+        type: string
+        checks: {max-len: 63}
+      -
+        name: qp
+        doc: The queue pair's number.
+        type: u32
+        checks: {min: 1, max: 16777215}
+      -
+        name: type
+        type: u32
+        enum: qp-type
+      -
+        name: state
+        type: u32
+        enum: qp-state
+      -
+        name: peer
+        doc: The peer's address, 4 or 16 bytes. Connected queue pairs only.
+        type: binary
+        display-hint: ipv6
+      -
+        name: peer-qp
+        type: u32
+      -
+        name: priority
+        doc: The priority of the latest packet.
+        type: u8
+      -
+        name: algo
+        type: string
+      -
+        name: rate-bps
+        type: u64
+      -
+        name: window-bytes
+        doc: 0 if the algorithm sets no window.
+        type: u64
+      -
+        name: inflight-bytes
+        type: u64
+      -
+        name: rtt-ns
+        doc: The smoothed round trip. 0 before the first sample.
+        type: u64
+      -
+        name: retries
+        doc: Times that the requester went back, after a timeout or a NAK.
+        type: u64
+      -
+        name: retransmitted
+        doc: Data packets that were sent again.
+        type: u64
+      -
+        name: paused-ns
+        doc: Time for which a pause held a packet of this queue pair.
+        type: u64
+      -
+        name: cnps
+        doc: Congestion notifications received.
+        type: u64
+      -
+        name: queued
+        doc: Packets waiting in the scheduler.
+        type: u32
+  -
+    name: switch
+    attributes:
+      -
+        name: buffer-bytes
+        doc: The memory that the ports share, headroom and reserves included.
+        type: u64
+        checks: {min: 16384, max: 4294967296}
+      -
+        name: alpha-ppm
+        doc: The share of the free pool that one lossless ingress priority may hold.
+        type: u32
+        checks: {min: 1000, max: 1024000000}
+      -
+        name: lossy-alpha-ppm
+        doc: The share of the free pool that one lossy egress queue may hold.
+        type: u32
+        checks: {min: 1000, max: 1024000000}
+      -
+        name: reserve-bytes
+        doc: Set aside for each lossless priority of each port.
+        type: u32
+        checks: {max: 16777216}
+      -
+        name: dscp-prio
+        doc: The priority of each DSCP, a byte each.
+        type: binary
+        checks: {exact-len: 64}
+      -
+        name: pool-bytes
+        doc: The buffer less headroom and reserves.
+        type: u64
+      -
+        name: pool-used-bytes
+        type: u64
+      -
+        name: ports
+        type: u32
+  -
+    name: queue
+    attributes:
+      -
+        name: priority
+        type: u8
+      -
+        name: tx-packets
+        type: u64
+      -
+        name: tx-bytes
+        type: u64
+      -
+        name: backlog-bytes
+        type: u64
+      -
+        name: peak-bytes
+        type: u64
+      -
+        name: marked
+        doc: Packets that this port marked.
+        type: u64
+      -
+        name: drop-threshold
+        doc: Lossy packets dropped because this queue was at its dynamic threshold.
+        type: u64
+      -
+        name: drop-buffer
+        doc: Lossy packets for this queue dropped because the pool was full.
+        type: u64
+      -
+        name: drop-headroom
+        doc: Lossless packets for this queue dropped because their ingress port's headroom was full.
+        type: u64
+      -
+        name: drop-flush
+        doc: Packets discarded because the port went down or was reset.
+        type: u64
+      -
+        name: tx-pause
+        doc: Pause frames sent, refreshes included and resumes not.
+        type: u64
+      -
+        name: rx-pause
+        doc: Pause frames obeyed, refreshes included and resumes not.
+        type: u64
+      -
+        name: paused-ns
+        doc: Time for which the neighbour paused this queue.
+        type: u64
+      -
+        name: ingress-bytes
+        doc: Lossless bytes that came in by this port and are still in the switch.
+        type: u64
+      -
+        name: headroom-peak-bytes
+        type: u64
+  -
+    name: switch-port
+    attributes:
+      -
+        name: dev
+        doc: The network device.
+        type: string
+        checks: {max-len: 15}
+      -
+        name: speed-bps
+        doc: The link's rate.
+        type: u64
+        checks: {min: 1000000, max: 1600000000000}
+      -
+        name: delay-ns
+        doc: The link's propagation delay, away from this port.
+        type: u64
+        checks: {max: 1000000000}
+      -
+        name: prio-pfc
+        doc: The lossless priorities, a bit each. The port sends and obeys pauses for them.
+        type: u8
+      -
+        name: headroom-bytes
+        doc: Room for what arrives after a pause is sent, for each lossless priority.
+        type: u32
+        checks: {max: 1073741824}
+      -
+        name: headroom-auto
+        doc: The headroom follows the speed, the delay and the MTU.
+        type: flag
+      -
+        name: prio-ecn
+        doc: The priorities whose packets are marked, a bit each.
+        type: u8
+      -
+        name: ecn-min-bytes
+        doc: Marking starts above this queue length.
+        type: u32
+      -
+        name: ecn-max-bytes
+        doc: Every packet is marked above this queue length.
+        type: u32
+      -
+        name: ecn-pmax-ppm
+        doc: The probability of a mark at ecn-max.
+        type: u32
+        checks: {max: 1000000}
+      -
+        name: seed
+        doc: Restarts the port's random numbers.
+        type: u64
+      -
+        name: queue
+        doc: The counters of each priority that has seen traffic or a pause.
+        type: nest
+        nested-attributes: queue
+        multi-attr: true
+
+operations:
+  list:
+    -
+      name: port-get
+      doc: A device's port, or every device's.
+      attribute-set: port
+      do:
+        request:
+          attributes: [dev]
+        reply: &port-reply
+          attributes: [dev, netdev, speed-bps, speed-auto, base-rtt-ns, time-scale]
+      dump:
+        reply: *port-reply
+    -
+      name: port-set
+      doc: Change a device's port. Its algorithms restart.
+      attribute-set: port
+      flags: [admin-perm]
+      do:
+        request:
+          attributes: [dev, speed-bps, speed-auto, base-rtt-ns]
+    -
+      name: algo-get
+      doc: An algorithm, loaded on demand for an administrator, or all that are loaded.
+      attribute-set: algo
+      do:
+        request:
+          attributes: [name]
+        reply: &algo-reply
+          attributes: [name, help, needs, param]
+      dump:
+        reply: *algo-reply
+    -
+      name: cc-get
+      doc: The algorithm and parameters of a device or a queue pair, or of every device.
+      attribute-set: cc
+      do:
+        request:
+          attributes: [dev, qp]
+        reply: &cc-reply
+          attributes: [dev, qp, algo, inherit, param]
+      dump:
+        reply: *cc-reply
+    -
+      name: cc-set
+      doc: Change the algorithm or parameters. The queue pairs concerned restart it.
+      attribute-set: cc
+      flags: [admin-perm]
+      do:
+        request:
+          attributes: [dev, qp, algo, inherit, param]
+    -
+      name: pfc-get
+      doc: A device's priorities and pause response, or every device's.
+      attribute-set: pfc
+      do:
+        request:
+          attributes: [dev]
+        reply: &pfc-reply
+          attributes:
+            - dev
+            - prio-pfc
+            - response
+            - trust
+            - dscp-prio
+            - short-size-bytes
+            - short-budget-bytes
+            - watchdog-ns
+            - prio-paused
+            - prio-storm
+      dump:
+        reply: *pfc-reply
+    -
+      name: pfc-set
+      doc: Change a device's priorities and pause response.
+      attribute-set: pfc
+      flags: [admin-perm]
+      do:
+        request:
+          attributes:
+            - dev
+            - prio-pfc
+            - response
+            - trust
+            - dscp-prio
+            - short-size-bytes
+            - short-budget-bytes
+            - watchdog-ns
+    -
+      name: qp-get
+      doc: One queue pair, or those of one device or of all.
+      attribute-set: qp
+      do:
+        request:
+          attributes: [dev, qp]
+        reply: &qp-reply
+          attributes:
+            - dev
+            - qp
+            - type
+            - state
+            - peer
+            - peer-qp
+            - priority
+            - algo
+            - rate-bps
+            - window-bytes
+            - inflight-bytes
+            - rtt-ns
+            - retries
+            - retransmitted
+            - paused-ns
+            - cnps
+            - queued
+      dump:
+        request:
+          attributes: [dev]
+        reply: *qp-reply
+    -
+      name: switch-get
+      doc: The switch of the caller's network namespace.
+      attribute-set: switch
+      do:
+        reply:
+          attributes:
+            - buffer-bytes
+            - alpha-ppm
+            - lossy-alpha-ppm
+            - reserve-bytes
+            - dscp-prio
+            - pool-bytes
+            - pool-used-bytes
+            - ports
+    -
+      name: switch-set
+      doc: Change the switch of the caller's network namespace.
+      attribute-set: switch
+      flags: [admin-perm]
+      do:
+        request:
+          attributes: [buffer-bytes, alpha-ppm, lossy-alpha-ppm, reserve-bytes, dscp-prio]
+    -
+      name: switch-port-get
+      doc: A device whose root qdisc is rxesw, or all in the caller's network namespace.
+      attribute-set: switch-port
+      do:
+        request:
+          attributes: [dev]
+        reply: &switch-port-reply
+          attributes:
+            - dev
+            - speed-bps
+            - delay-ns
+            - prio-pfc
+            - headroom-bytes
+            - headroom-auto
+            - prio-ecn
+            - ecn-min-bytes
+            - ecn-max-bytes
+            - ecn-pmax-ppm
+            - seed
+            - queue
+      dump:
+        reply: *switch-port-reply
+    -
+      name: switch-port-set
+      doc: Change a device whose root qdisc is rxesw.
+      attribute-set: switch-port
+      flags: [admin-perm]
+      do:
+        request:
+          attributes:
+            - dev
+            - speed-bps
+            - delay-ns
+            - prio-pfc
+            - headroom-bytes
+            - headroom-auto
+            - prio-ecn
+            - ecn-min-bytes
+            - ecn-max-bytes
+            - ecn-pmax-ppm
+            - seed
