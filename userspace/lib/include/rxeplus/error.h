@@ -8,20 +8,20 @@ namespace rxeplus {
 
 // Everything that this library throws. what() is written for the user.
 class Error : public std::runtime_error {
-public:
-    using std::runtime_error::runtime_error;
+ public:
+  using std::runtime_error::runtime_error;
 };
 
 // A refusal by the kernel.
 class NetlinkError : public Error {
-public:
-    NetlinkError(int code, const std::string &message) : Error(message), code_(code) {}
+ public:
+  NetlinkError(int code, const std::string& message) : Error(message), code_(code) {}
 
-    // A positive errno.
-    int code() const { return code_; }
+  // A positive errno.
+  int code() const { return code_; }
 
-private:
-    int code_;
+ private:
+  int code_;
 };
 
-} // namespace rxeplus
+}  // namespace rxeplus

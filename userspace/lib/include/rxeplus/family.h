@@ -29,18 +29,18 @@ using Json = nlohmann::ordered_json;
 
 // Stays in the network namespace in which it was constructed.
 class Family {
-public:
-    // Throws Error if the loaded rdma_rxe is not ours.
-    Family();
+ public:
+  // Throws Error if the loaded rdma_rxe is not ours.
+  Family();
 
-    // The reply, or an empty object for an operation that has none.
-    Json call(std::string_view operation, const Json &request);
-    // An array of replies.
-    Json dump(std::string_view operation, const Json &request);
+  // The reply, or an empty object for an operation that has none.
+  Json call(std::string_view operation, const Json& request);
+  // An array of replies.
+  Json dump(std::string_view operation, const Json& request);
 
-private:
-    Socket socket_;
-    uint16_t id_;
+ private:
+  Socket socket_;
+  uint16_t id_;
 };
 
-} // namespace rxeplus
+}  // namespace rxeplus

@@ -9,11 +9,11 @@
 
 namespace rxeplus {
 
-int interface_index(Socket &route, const std::string &name);
+int interface_index(Socket& route, const std::string& name);
 
 // Attaches a bare rxesw root qdisc. Refuses to replace one that somebody configured.
-void attach_switch_port(Socket &route, const std::string &name);
+void attach_switch_port(Socket& route, const std::string& name);
 // Refuses to remove a root qdisc of another kind.
-void detach_switch_port(Socket &route, const std::string &name);
+void detach_switch_port(Socket& route, const std::string& name);
 
-} // namespace rxeplus
+}  // namespace rxeplus

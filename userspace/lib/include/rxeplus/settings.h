@@ -17,9 +17,9 @@ namespace rxeplus {
 enum class Object { port, cc, pfc, switch_, switch_port };
 
 struct Setting {
-    std::string key;
-    // A map's entries are separated by spaces or commas: "all:off 3:on".
-    std::string value;
+  std::string key;
+  // A map's entries are separated by spaces or commas: "all:off 3:on".
+  std::string value;
 };
 using Settings = std::vector<Setting>;
 
@@ -29,9 +29,9 @@ Settings settings_from_words(std::span<const std::string> words);
 Setting setting_from_assignment(std::string_view text);
 
 struct KeyHelp {
-    std::string key;
-    std::string values; // "1Mbit..1600Gbit|auto"
-    std::string doc;
+  std::string key;
+  std::string values;  // "1Mbit..1600Gbit|auto"
+  std::string doc;
 };
 // For cc, only "algo": the parameters are in the kernel's table.
 std::vector<KeyHelp> keys_of(Object object);
@@ -40,18 +40,20 @@ bool has_key(Object object, std::string_view key);
 // The attributes of the object's set operation, without "dev". Needs no kernel.
 // Entries that a map leaves unnamed come from `current`, a reply of the get
 // operation, or else are the defaults: {} will do. Not for Object::cc.
-Json parse_settings(Object object, const Settings &settings, const Json &current);
+Json parse_settings(Object object, const Settings& settings, const Json& current);
 
 // The "param" array of cc-set. `algorithm` is a reply of algo-get. As in
 // NVIDIA's tools, a bare time is in us and a bare rate in Mb/s.
-Json parse_parameters(const Json &algorithm, const Settings &settings);
+Json parse_parameters(const Json& algorithm, const Settings& settings);
 // The other way: a "param" array as {name: value}, in those same units.
-Json parameter_values(const Json &parameters);
+Json parameter_values(const Json& parameters);
+// One number of an entry, such as its "default", in those same units.
+Json parameter_number(const Json& parameter, const char* field);
 // The range of one entry of algo-get's "param" array: "1us..131.071ms".
-std::string parameter_range(const Json &parameter);
+std::string parameter_range(const Json& parameter);
 
 // Reads what it needs, checks every setting and makes one set call. `target` is
 // {"dev": NAME}, with "qp" for one queue pair's cc, and {} for the switch.
-void apply_settings(Family &family, Object object, const Json &target, const Settings &settings);
+void apply_settings(Family& family, Object object, const Json& target, const Settings& settings);
 
-} // namespace rxeplus
+}  // namespace rxeplus

@@ -22,7 +22,7 @@ inline constexpr uint64_t us = 1'000;
 inline constexpr uint64_t seconds = 1'000'000'000;
 inline constexpr uint64_t bps = 1;
 inline constexpr uint64_t mbps = 1'000'000;
-} // namespace bare
+}  // namespace bare
 
 // 100gbit, 100Gbps, 50Mb/s and 10G are bits; MB/s and MBps are bytes.
 uint64_t parse_rate(std::string_view text, uint64_t bare_unit);
@@ -38,10 +38,10 @@ uint64_t parse_count(std::string_view text);
 uint64_t parse_quantity(Unit unit, std::string_view text, uint64_t bare_unit);
 
 // Each gives one word that parses back to the same value.
-std::string format_rate(uint64_t bps);   // 100Gbit
-std::string format_time(uint64_t ns);    // 8.5us
-std::string format_size(uint64_t bytes); // 2MiB, 100KB, 1106B
-std::string format_ratio(uint64_t ppm);  // 0.125
+std::string format_rate(uint64_t bps);    // 100Gbit
+std::string format_time(uint64_t ns);     // 8.5us
+std::string format_size(uint64_t bytes);  // 2MiB, 100KB, 1106B
+std::string format_ratio(uint64_t ppm);   // 0.125
 std::string format_quantity(Unit unit, uint64_t value);
 
-} // namespace rxeplus
+}  // namespace rxeplus

@@ -1,0 +1,87 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "rxeplus/family.h"
+
+#include "codec.h"
+#include "rxeplus/error.h"
+
+#include <fmt/core.h>
+#include <linux/genetlink.h>
+#include <nlohmann/json.hpp>
+
+#include <cerrno>
+
+namespace rxeplus {
+namespace {
+
+uint16_t resolve_family(Socket& socket) {
+  Message message(GENL_ID_CTRL);
+  message.put_header<genlmsghdr>().cmd = CTRL_CMD_GETFAMILY;
+  message.put_string(CTRL_ATTR_FAMILY_NAME, spec::family_name);
+
+  uint16_t id = 0;
+  try {
+    socket.request(message, [&](const nlmsghdr& reply) {
+      for (const nlattr* attribute : attributes_of(reply, sizeof(genlmsghdr)))
+        if (mnl_attr_get_type(attribute) == CTRL_ATTR_FAMILY_ID &&
+            mnl_attr_validate(attribute, MNL_TYPE_U16) == 0)
+          id = mnl_attr_get_u16(attribute);
+    });
+  } catch (const NetlinkError& error) {
+    if (error.code() != ENOENT) throw;
+    throw NetlinkError(ENOENT,
+                       "rxeplus's rdma_rxe module is not loaded (if the stock one is, "
+                       "remove it first)");
+  }
+  return id;
+}
+
+Message make_request(uint16_t family, const spec::Operation& operation, const Json& request) {
+  Message message(family);
+  auto& header = message.put_header<genlmsghdr>();
+  header.cmd = operation.id;
+  header.version = spec::family_version;
+  encode(message, operation.request, request);
+  return message;
+}
+
+Json decode_reply(const spec::Operation& operation, const nlmsghdr& reply) {
+  return decode(attributes_of(reply, sizeof(genlmsghdr)), operation.reply);
+}
+
+// A caller that configures many devices must learn which one refused.
+NetlinkError naming_device(const NetlinkError& error, const Json& request) {
+  const std::string device = request.contains("dev") ? request.value("dev", "") : "";
+  if (std::string_view(error.what()).find(device) != std::string_view::npos) return error;
+  return {error.code(), fmt::format("{}: {}", device, error.what())};
+}
+
+}  // namespace
+
+Family::Family() : socket_(NETLINK_GENERIC), id_(resolve_family(socket_)) {}
+
+Json Family::call(std::string_view operation, const Json& request) {
+  const spec::Operation& known = spec::operation(operation);
+  Message message = make_request(id_, known, request);
+  Json result = Json::object();
+  try {
+    socket_.request(message, [&](const nlmsghdr& reply) { result = decode_reply(known, reply); });
+  } catch (const NetlinkError& error) {
+    throw naming_device(error, request);
+  }
+  return result;
+}
+
+Json Family::dump(std::string_view operation, const Json& request) {
+  const spec::Operation& known = spec::operation(operation);
+  Message message = make_request(id_, known, request);
+  Json results = Json::array();
+  try {
+    socket_.dump(message,
+                 [&](const nlmsghdr& reply) { results.push_back(decode_reply(known, reply)); });
+  } catch (const NetlinkError& error) {
+    throw naming_device(error, request);
+  }
+  return results;
+}
+
+}  // namespace rxeplus

@@ -1,0 +1,19 @@
+// SPDX-License-Identifier: GPL-2.0
+// What settings and algorithms' parameters share: matching words to keys.
+#pragma once
+
+#include "rxeplus/error.h"
+#include "rxeplus/settings.h"
+
+namespace rxeplus {
+
+bool same_key(std::string_view a, std::string_view b);
+
+// For each setting, the index of its key in `known`. Refuses an unknown key, a
+// repeated key and a missing value. `owner` is whose keys they are.
+std::vector<size_t> match_keys(const Settings& settings, const std::vector<std::string>& known,
+                               std::string_view owner);
+
+Error bad_value(std::string_view key, std::string_view cause, std::string_view syntax);
+
+}  // namespace rxeplus

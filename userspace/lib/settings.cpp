@@ -1,0 +1,135 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "rxeplus/settings.h"
+
+#include "keys.h"
+#include "rxeplus/values.h"
+
+#include <fmt/core.h>
+#include <nlohmann/json.hpp>
+
+#include <algorithm>
+#include <array>
+
+namespace rxeplus {
+namespace {
+
+using spec::Attribute;
+
+struct Key {
+  const Attribute* attribute;
+  // The flag that the value "auto" sets, or null.
+  const Attribute* automatic;
+
+  std::string syntax() const {
+    return value_syntax(*attribute) + (automatic != nullptr ? "|auto" : "");
+  }
+};
+
+std::string name_of(Object object) {
+  constexpr std::array names{"port", "cc", "pfc", "switch", "switch-port"};
+  return names.at(static_cast<size_t>(object));
+}
+
+// What the set operation takes, less what selects its target or has a syntax of its own.
+std::vector<Key> settable_keys(Object object) {
+  const spec::Attributes request = spec::operation(name_of(object) + "-set").request;
+  std::vector<Key> keys;
+  for (const Attribute* attribute : request) {
+    const std::string_view name = attribute->name;
+    if (name == "dev" || name == "qp" || name == "inherit" || name.ends_with("_auto") ||
+        attribute->type == spec::Type::nest)
+      continue;
+    std::string flag = fmt::format("{}_auto", attribute->key);
+    std::replace(flag.begin(), flag.end(), '-', '_');
+    keys.push_back({attribute, spec::find(request, flag)});
+  }
+  return keys;
+}
+
+// tc and netem call a link's speed its rate.
+std::string_view without_alias(Object object, std::string_view key) {
+  return object == Object::switch_port && key == "rate" ? "speed" : key;
+}
+
+void put_setting(Json& request, const Key& key, const std::string& text, const Json& current) {
+  if (key.automatic != nullptr && text == "auto") {
+    request[std::string(key.automatic->name)] = true;
+    return;
+  }
+  const std::string name(key.attribute->name);
+  try {
+    request[name] =
+        parse_value(*key.attribute, text, current.contains(name) ? current[name] : Json());
+  } catch (const Error& error) {
+    throw bad_value(key.attribute->key, error.what(), key.syntax());
+  }
+}
+
+Json parse_cc_settings(Family& family, const Json& target, const Settings& settings) {
+  Settings choice;
+  Settings parameters;
+  for (const Setting& setting : settings)
+    (setting.key == "algo" ? choice : parameters).push_back(setting);
+
+  Json request = parse_settings(Object::cc, choice, {});
+  if (request.value("algo", "") == "inherit") {
+    if (!target.contains("qp"))
+      throw Error("algo inherit: only a queue pair inherits, so name one with qp");
+    if (!parameters.empty())
+      throw Error(fmt::format("{}: a queue pair that inherits has its device's parameters",
+                              parameters.front().key));
+    return {{"inherit", true}};
+  }
+  if (!parameters.empty()) {
+    const Json name = (choice.empty() ? family.call("cc-get", target) : request).at("algo");
+    request["param"] = parse_parameters(family.call("algo-get", {{"name", name}}), parameters);
+  }
+  return request;
+}
+
+}  // namespace
+
+std::vector<KeyHelp> keys_of(Object object) {
+  std::vector<KeyHelp> help;
+  for (const Key& key : settable_keys(object)) {
+    std::string doc(key.attribute->doc);
+    if (key.automatic != nullptr) doc += fmt::format(" auto: {}", key.automatic->doc);
+    help.push_back({std::string(key.attribute->key), key.syntax(), doc});
+  }
+  return help;
+}
+
+bool has_key(Object object, std::string_view key) {
+  const std::vector<Key> keys = settable_keys(object);
+  return std::any_of(keys.begin(), keys.end(), [&](const Key& known) {
+    return same_key(known.attribute->key, without_alias(object, key));
+  });
+}
+
+Json parse_settings(Object object, const Settings& settings, const Json& current) {
+  const std::vector<Key> keys = settable_keys(object);
+  std::vector<std::string> names;
+  names.reserve(keys.size());
+  for (const Key& key : keys) names.emplace_back(key.attribute->key);
+
+  Settings canonical;
+  for (const Setting& setting : settings)
+    canonical.push_back({std::string(without_alias(object, setting.key)), setting.value});
+  const std::vector<size_t> indices = match_keys(canonical, names, name_of(object));
+
+  Json request = Json::object();
+  for (size_t i = 0; i < settings.size(); i++)
+    put_setting(request, keys[indices[i]], settings[i].value, current);
+  return request;
+}
+
+void apply_settings(Family& family, Object object, const Json& target, const Settings& settings) {
+  const std::string name = name_of(object);
+  Json request = object == Object::cc
+                     ? parse_cc_settings(family, target, settings)
+                     : parse_settings(object, settings, family.call(name + "-get", target));
+  if (!target.is_null()) request.update(target);
+  family.call(name + "-set", request);
+}
+
+}  // namespace rxeplus
