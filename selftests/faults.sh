@@ -1,0 +1,101 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# engine: qemu
+#
+# Faults of stock rxe. Every case fails there ("selftests/run --stock"), so none
+# may use rxectl.
+#
+#   a [qdisc] --- [qdisc] b
+
+# shellcheck source=selftests/lib.sh
+source "${0%/*}/lib.sh"
+
+# qdisc_counter END KEY
+qdisc_counter()
+{
+	local statistics
+
+	statistics=$(tc -s -j qdisc show dev "rxt_$1" root)
+	[[ $statistics =~ \"$2\":([0-9]+) ]]
+	echo "${BASH_REMATCH[1]}"
+}
+
+# plug END add|change [COMMAND]: a new plug holds every packet.
+plug()
+{
+	tc qdisc "$2" dev "rxt_$1" root plug "${@:3}"
+}
+
+local_drop_is_only_a_loss()
+{
+	flat_pair
+	tc qdisc add dev rxt_a root tbf rate 2mbit burst 16k limit 16k
+	traffic a b --size 65536 --count 2 --timeout 15 --retries 7
+	expect_range "drops on the sender's own interface" "$(qdisc_counter a drops)" 1
+}
+
+held_packet_does_not_delay_exit()
+{
+	flat_pair
+	plug a add limit 1000000
+	start_traffic writer a b --size 64 --count 1 --timeout 0
+	wait_for holds qdisc_counter a qlen -eq 1
+
+	kill -TERM "${job_pid[writer]}"
+	patience=2 wait_for has_exited writer
+
+	# The packet has outlived its QP, and now outlives its device too.
+	expect_eq "packets still held" "$(qdisc_counter a qlen)" 1
+	rdma link delete rxt_a
+	tc qdisc del dev rxt_a root
+}
+
+# The ACK for a message's last packet arrives while a retry is still resending that
+# message. Stock rxe moves on without completing it, and after a second timeout
+# sends an empty WRITE_ONLY that shifts every later PSN.
+late_ack_during_a_retry()
+{
+	local timeout=18
+
+	# The resending must stall. Stock rxe stops at 64 packets in a qdisc; ours is
+	# slowed to 1.2 Mb/s by the clock, with the same timeout of one second.
+	if [[ -e $time_scale_file ]]; then
+		set_time_scale 8192
+		timeout=5
+	fi
+	flat_pair
+	plug b add limit 1000000
+	plug a add limit 10000000
+	start_traffic writer a b --size 102400 --count 2 --timeout "$timeout" --hold
+	plug a change release_indefinite
+	step writer
+
+	# The window of 128 packets has arrived, and its ACKs are held.
+	wait_for holds counter b rcvd_pkts -ge 128
+	tc -batch - <<- EOF
+		qdisc change dev rxt_a root plug block
+		qdisc change dev rxt_b root plug block
+	EOF
+	expect_eq "retries before the plug" "$(counter a completer_retry_err)" 0
+
+	wait_for holds counter a completer_retry_err -ge 1
+	plug b change release
+	wait_for holds counter a rcvd_pkts -ge 2
+	plug a change release_indefinite
+
+	wait_for holds counter a completer_retry_err -ge 2
+	plug b change release_indefinite
+	finish writer
+}
+
+device_works_in_a_namespace()
+{
+	pair
+	traffic a b --count 4 --timeout 16 --retries 2
+}
+
+run_cases \
+	local_drop_is_only_a_loss \
+	held_packet_does_not_delay_exit \
+	late_ack_during_a_retry \
+	device_works_in_a_namespace

@@ -1,0 +1,194 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+#
+# What every selftest sources. A test file defines a function for each case and
+# ends with "run_cases CASE...". A case runs in a subshell under "set -e", builds
+# its own topology, and leaves nothing behind. docs/testing.md has an example.
+
+selftests=$(realpath "${BASH_SOURCE[0]%/*}")
+PATH=$selftests/../build/bin:$PATH:/usr/sbin:/sbin
+export LC_ALL=C
+
+ktap_helpers=$selftests/../build/selftests/ktap_helpers.sh
+if [[ ! -r $ktap_helpers ]]; then
+	echo "Bail out! The kernel's KTAP helpers are missing: run 'make selftests'"
+	exit 1
+fi
+# shellcheck source=/dev/null
+source "$ktap_helpers"
+# shellcheck source=selftests/lib/jobs.sh
+source "$selftests/lib/jobs.sh"
+# shellcheck source=selftests/lib/topology.sh
+source "$selftests/lib/topology.sh"
+
+selected_cases=("$@")
+deferred=()
+
+# Times are nanoseconds and rates are bit/s. The slack is how late a timer or a
+# process may be: in virtual time, hardly at all.
+# shellcheck disable=SC2034
+{
+	us=1000 ms=1000000 mbit=1000000
+	slack=$((50 * ms))
+	[[ $(< /proc/cmdline) != *time-travel=* ]] || slack=$((1 * ms))
+}
+
+fail()
+{
+	echo "FAIL: $*" >&2
+	exit 1
+}
+
+# expect_eq WHAT ACTUAL EXPECTED
+expect_eq()
+{
+	[[ $2 == "$3" ]] || fail "$1: $2, expected $3"
+}
+
+# expect_range WHAT ACTUAL LOW [HIGH]: the bounds may be arithmetic. Logs the figure.
+expect_range()
+{
+	local range=$(($3))..${4:+$(($4))}
+
+	if [[ ! $2 =~ ^-?[0-9]+$ ]] || (($2 < ($3) || $2 > (${4:-$2}))); then
+		fail "$1: $2, expected $range"
+	fi
+	echo "$1: $2 ($range)"
+}
+
+# expect_near WHAT ACTUAL EXPECTED PERCENT
+expect_near()
+{
+	expect_range "$1" "$2" "($3) * (100 - $4) / 100" "($3) * (100 + $4) / 100"
+}
+
+# expect_refusal PATTERN COMMAND...: the command fails, and its output matches the regex.
+expect_refusal()
+{
+	local output
+
+	output=$("${@:2}" 2>&1) && fail "accepted: ${*:2}"
+	[[ $output =~ $1 ]] || fail "${*:2}: said '$output', expected '$1'"
+}
+
+# nap SECONDS: sleep without starting a process. For timelines; else see wait_for.
+nap()
+{
+	read -r -t "$1" -u "$silent_fd" || true
+}
+
+now_ns()
+{
+	echo "${EPOCHREALTIME/./}000"
+}
+
+# [patience=SECONDS] wait_for COMMAND...: until the command succeeds.
+wait_for()
+{
+	local limit=${patience:-30} start=${EPOCHREALTIME/./} pause_us=1000 seconds
+
+	until "$@"; do
+		((${EPOCHREALTIME/./} - start < limit * 1000000)) ||
+			fail "still false after $limit s: $*"
+		printf -v seconds 0.%06d "$pause_us"
+		nap "$seconds"
+		pause_us=$((pause_us < 100000 ? pause_us * 2 : pause_us))
+	done
+}
+
+# holds COMMAND... OPERATOR VALUE: compares the command's output, as test(1) does.
+holds()
+{
+	test "$("${@:1:$#-2}")" "${@: -2}"
+}
+
+# defer COMMAND...: runs when the case ends, the latest first.
+defer()
+{
+	deferred=("${*@Q}" "${deferred[@]}")
+}
+
+clean_up()
+{
+	local command
+
+	set +e
+	trap - ERR
+	kill_jobs
+	for command in "${deferred[@]}"; do
+		eval "$command" 2> /dev/null
+	done
+	reap_jobs
+}
+
+run_case()
+(
+	set -eEu -o pipefail
+	trap 'echo "FAIL: ${BASH_SOURCE[0]##*/}:$LINENO: $BASH_COMMAND" >&2' ERR
+	trap clean_up EXIT
+	trap 'exit 1' INT TERM
+	"$@"
+)
+
+as_comments()
+{
+	local line
+
+	while IFS= read -r line; do
+		echo "# $line"
+	done
+}
+
+# Prints the kernel's complaints since the marker, and fails if there are any.
+kernel_is_quiet_since()
+{
+	dmesg | awk -v marker="$1" '
+		index($0, marker) { found = "" }
+		/WARNING:|BUG:|Oops|Call Trace:|UBSAN:|waiting for .* to become free/ {
+			found = found "# " $0 "\n"
+		}
+		END { printf "%s", found; exit found != "" }'
+}
+
+# run_cases CASE...: each is a function's name and its arguments, in one word.
+# The script's own arguments pick cases by name.
+run_cases()
+{
+	local cases=() case words status marker
+
+	for case in "$@"; do
+		if ((${#selected_cases[@]} == 0)) || [[ " ${selected_cases[*]} " == *" ${case%% *} "* ]]; then
+			cases+=("$case")
+		fi
+	done
+
+	ktap_print_header
+	for case in "${selected_cases[@]}"; do
+		[[ " $* " == *" $case "* ]] || ktap_exit_fail_msg "no case is named $case"
+	done
+	if ((EUID != 0)) || [[ ! -d /sys/module/rdma_rxe ]]; then
+		ktap_skip_all "needs root, and rdma_rxe loaded"
+		exit "$KSFT_SKIP"
+	fi
+
+	scratch=$(mktemp -d) || exit
+	trap 'rm -r "$scratch"' EXIT
+	mkfifo "$scratch/silent"
+	exec {silent_fd}<> "$scratch/silent"
+
+	ktap_set_plan "${#cases[@]}"
+	for case in "${cases[@]}"; do
+		marker="selftest $$.$KTAP_TESTNO: $case"
+		echo "<7>$marker" > /dev/kmsg
+		read -ra words <<< "$case"
+		run_case "${words[@]}" > >(as_comments) 2>&1
+		status=$?
+		wait $!
+		if kernel_is_quiet_since "$marker" && ((status == 0)); then
+			ktap_test_pass "$case"
+		else
+			ktap_test_fail "$case"
+		fi
+	done
+	ktap_finished
+}

@@ -1,0 +1,143 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "frames.h"
+
+#include "system.h"
+
+#include <fmt/core.h>
+#include <linux/if_ether.h>
+#include <linux/if_packet.h>
+#include <net/if.h>
+#include <netinet/in.h>
+
+#include <array>
+#include <charconv>
+#include <cstring>
+#include <stdexcept>
+#include <thread>
+
+namespace rxetest {
+namespace {
+
+int open_packet_socket(const std::string& netdev, std::uint16_t protocol) {
+  sockaddr_ll address{};
+  address.sll_family = AF_PACKET;
+  address.sll_protocol = htons(protocol);
+  address.sll_ifindex = static_cast<int>(if_nametoindex(netdev.c_str()));
+  if (address.sll_ifindex == 0) throw std::runtime_error("no network device is named " + netdev);
+
+  const int fd = checked(socket(AF_PACKET, SOCK_RAW, 0), "open a packet socket");
+  checked(bind(fd, reinterpret_cast<const sockaddr*>(&address), sizeof(address)),
+          "bind to " + netdev);
+  return fd;
+}
+
+void set_option(const Descriptor& socket, int level, int name, int value) {
+  checked(setsockopt(socket.get(), level, name, &value, sizeof(value)), "set a socket option");
+}
+
+// The time of arrival on Clock, and the VLAN tag, which the kernel has already taken off.
+std::string describe_metadata(msghdr& message, Nanoseconds wall_clock_lead) {
+  std::string words;
+  for (cmsghdr* item = CMSG_FIRSTHDR(&message); item != nullptr;
+       item = CMSG_NXTHDR(&message, item)) {
+    if (item->cmsg_level == SOL_SOCKET) {
+      timespec stamp{};
+      std::memcpy(&stamp, CMSG_DATA(item), sizeof(stamp));
+      const auto time =
+          std::chrono::seconds(stamp.tv_sec) + Nanoseconds(stamp.tv_nsec) - wall_clock_lead;
+      words += fmt::format("time_ns={} ", time.count());
+      continue;
+    }
+    tpacket_auxdata extra{};
+    std::memcpy(&extra, CMSG_DATA(item), sizeof(extra));
+    if ((extra.tp_status & TP_STATUS_VLAN_VALID) != 0)
+      words += fmt::format("vlan={} pcp={} ", extra.tp_vlan_tci & 0xfff, extra.tp_vlan_tci >> 13);
+  }
+  return words;
+}
+
+void print_waiting_frames(const Descriptor& socket, Nanoseconds wall_clock_lead) {
+  Frame frame(ETH_MAX_MTU);
+  alignas(cmsghdr) std::array<char, 256> control{};
+  for (;;) {
+    iovec piece{.iov_base = frame.data(), .iov_len = frame.size()};
+    msghdr message{};
+    message.msg_iov = &piece;
+    message.msg_iovlen = 1;
+    message.msg_control = control.data();
+    message.msg_controllen = control.size();
+    const auto length = recvmsg(socket.get(), &message, MSG_DONTWAIT);
+    if (length < 0 && errno == EAGAIN) return;
+    const auto fields = describe(std::span(frame).first(checked(length, "capture")));
+    if (!fields.empty()) fmt::print("{}{}\n", describe_metadata(message, wall_clock_lead), fields);
+  }
+}
+
+}  // namespace
+
+Frame parse_hex(std::string text) {
+  std::erase(text, ' ');
+  if (text.size() % 2 != 0 || text.find_first_not_of("0123456789abcdefABCDEF") != std::string::npos)
+    throw std::invalid_argument("a frame is an even number of hexadecimal digits");
+  Frame frame(text.size() / 2);
+  for (std::size_t i = 0; i < frame.size(); i++)
+    std::from_chars(&text[2 * i], &text[2 * i + 2], frame[i], 16);
+  return frame;
+}
+
+Frame pause_frame(const std::vector<unsigned>& priorities, std::uint16_t quanta) {
+  constexpr std::size_t enable_vector = 17;
+  constexpr std::size_t times = 18;
+
+  Frame frame = parse_hex("0180c2000001 020000000001 8808 0101");
+  frame.resize(ETH_ZLEN);
+  for (const std::size_t priority : priorities) {
+    frame[enable_vector] |= 1U << priority;
+    frame.at(times + 2 * priority) = quanta >> 8;
+    frame.at(times + 2 * priority + 1) = quanta & 0xff;
+  }
+  return frame;
+}
+
+void send_frames(const std::string& netdev, const Frame& frame, const Repetition& repetition) {
+  const Descriptor socket(open_packet_socket(netdev, 0));
+  const Time first = Clock::now();
+  Time last = first;
+  for (std::uint32_t i = 0; i < repetition.count; i++) {
+    std::this_thread::sleep_until(first + i * from_seconds(repetition.interval));
+    last = Clock::now();
+    checked(send(socket.get(), frame.data(), frame.size(), 0), "send a frame");
+    if (i == 0) {
+      report("first_ns", last.time_since_epoch().count());
+      report("ready", 1);
+    }
+  }
+  report("last_ns", last.time_since_epoch().count());
+}
+
+void capture_frames(const std::string& netdev) {
+  StepSignal step;
+  const Descriptor socket(open_packet_socket(netdev, ETH_P_ALL));
+  set_option(socket, SOL_SOCKET, SO_RCVBUFFORCE, 32 << 20);
+  set_option(socket, SOL_SOCKET, SO_TIMESTAMPNS, 1);
+  set_option(socket, SOL_PACKET, PACKET_AUXDATA, 1);
+  set_option(socket, SOL_PACKET, PACKET_IGNORE_OUTGOING, 1);
+  const auto wall_clock_lead =
+      std::chrono::system_clock::now().time_since_epoch() - Clock::now().time_since_epoch();
+  report("ready", 1);
+
+  for (bool last_round = false; !last_round;) {
+    wait_readable({socket.get(), step.descriptor()}, Time::max());
+    last_round = step.take();
+    print_waiting_frames(socket, wall_clock_lead);
+  }
+
+  tpacket_stats statistics{};
+  socklen_t size = sizeof(statistics);
+  checked(getsockopt(socket.get(), SOL_PACKET, PACKET_STATISTICS, &statistics, &size),
+          "read the drop count");
+  if (statistics.tp_drops != 0)
+    throw std::runtime_error(fmt::format("the capture missed {} frames", statistics.tp_drops));
+}
+
+}  // namespace rxetest

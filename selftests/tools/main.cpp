@@ -1,0 +1,152 @@
+// SPDX-License-Identifier: GPL-2.0
+// The command line of rxetest, the selftests' source of RDMA traffic and raw frames.
+#include "frames.h"
+#include "traffic.h"
+
+#include <fmt/core.h>
+#include <CLI/CLI.hpp>
+
+namespace rxetest {
+namespace {
+
+template <typename T>
+void add_choice(CLI::App& command, const std::string& name, T& value,
+                const std::map<std::string, T>& choices) {
+  const auto choose = [&value, choices](const std::string& choice) { value = choices.at(choice); };
+  command.add_option_function<std::string>(name, choose)->check(CLI::IsMember(choices));
+}
+
+void add_workload(CLI::App& command, Workload& workload) {
+  add_choice(command, "--transport", workload.transport,
+             {{"rc", Transport::rc}, {"uc", Transport::uc}, {"ud", Transport::ud}});
+  add_choice(command, "--verb", workload.verb,
+             {{"write", Verb::write},
+              {"read", Verb::read},
+              {"send", Verb::send},
+              {"fetch-add", Verb::fetch_add},
+              {"compare-swap", Verb::compare_swap}});
+  add_choice(command, "--ip", workload.ip_version, {{"4", 4}, {"6", 6}});
+  add_choice(command, "--mtu", workload.mtu,
+             {{"256", 256}, {"512", 512}, {"1024", 1024}, {"2048", 2048}, {"4096", 4096}});
+
+  const auto number = [&command](const char* name, std::uint32_t& value, std::uint32_t max,
+                                 const char* help) {
+    command.add_option(name, value, help)->check(CLI::Range(max))->capture_default_str();
+  };
+  number("--size", workload.size, 1U << 28, "Bytes in a message");
+  number("--depth", workload.depth, 4096, "Messages in flight on a queue pair");
+  number("--tclass", workload.traffic_class, 255, "Traffic class of both ends");
+  number("--sl", workload.service_level, 15, "Service level of both ends");
+  number("--timeout", workload.timeout, 31, "Wait 4.096 us * 2^N for an ACK");
+  number("--retries", workload.retries, 7, "Retries after a timeout or a NAK");
+  number("--rnr-retries", workload.rnr_retries, 7, "Retries after an RNR NAK; 7 is endless");
+  number("--rnr-timer", workload.rnr_timer, 31, "The target's RNR delay, in InfiniBand's code");
+}
+
+void add_traffic(CLI::App& app) {
+  auto options = std::make_shared<TrafficOptions>();
+  auto& command = *app.add_subcommand("traffic", "Send messages and check every byte");
+  command.add_option("--from", options->devices, "Initiating RDMA devices")
+      ->required()
+      ->delimiter(',')
+      ->take_all();
+  auto& target = *command.add_option_group("Target")->require_option(1);
+  target.add_option("--to", options->target.device, "RDMA device of the target");
+  auto* server =
+      target.add_option("--server", options->server.host, "IPv4 address of `rxetest serve`");
+  command.add_option("--port", options->server.port, "The server's TCP port");
+  add_workload(command, options->workload);
+  command.add_option("--qps", options->qps, "Queue pairs on each initiating device")
+      ->check(CLI::Range(1U, 256U));
+  command.add_option("--qp-number", options->qp_number, "Number of the first queue pair");
+  auto* count = command.add_option("--count", options->count,
+                                   "Messages on each queue pair; else until SIGUSR1");
+  command.add_option("--duration", options->duration, "Seconds after which nothing more is posted");
+  command.add_option("--deadline", options->deadline, "Seconds after which the run fails");
+  command.add_flag("--hold", options->hold, "Connect, then wait for SIGUSR1");
+  command.add_flag("--linger", options->linger, "Report, then keep the queue pairs until SIGUSR1");
+  command.add_flag("--starve", options->target.starve, "Post no receives")->excludes(server);
+  command
+      .add_flag("--destroy-sender", options->destroy_sender, "Destroy it at its last completion")
+      ->needs(count);
+  auto* destroy_target = command.add_flag("--destroy-target")
+                             ->description("Destroy it at its last completion")
+                             ->needs(count)
+                             ->excludes(server);
+  command.callback([options, destroy_target] {
+    if (*destroy_target) options->target.destroy_after = options->count;
+    if (!run_traffic(*options)) throw CLI::RuntimeError();
+  });
+}
+
+void add_serve(CLI::App& app) {
+  auto address = std::make_shared<TcpAddress>();
+  auto& command = *app.add_subcommand("serve", "Be the target of one `rxetest traffic --server`");
+  auto* device = command.add_option("--dev", "RDMA device")->required();
+  command.add_option("--listen", address->host, "IPv4 address to listen on")->required();
+  command.add_option("--port", address->port, "TCP port");
+  command.callback([address, device] {
+    const auto arrivals = serve_initiator(*address, device->as<std::string>());
+    report("delivered", std::to_string(arrivals.messages));
+    report("corrupt", std::to_string(arrivals.corrupt));
+    if (arrivals.corrupt != 0) throw CLI::RuntimeError();
+  });
+}
+
+void add_sender(CLI::App& command, const std::function<Frame()>& make_frame) {
+  auto repetition = std::make_shared<Repetition>();
+  auto* netdev = command.add_option("--dev", "Network device to send from")->required();
+  command.add_option("--count", repetition->count, "Frames to send");
+  command.add_option("--interval", repetition->interval, "Seconds between them");
+  command.callback([=] { send_frames(netdev->as<std::string>(), make_frame(), *repetition); });
+}
+
+void add_frame_commands(CLI::App& app) {
+  auto& pause = *app.add_subcommand("pause", "Send PFC frames");
+  auto priorities = std::make_shared<std::vector<unsigned>>();
+  pause.add_option("--prio", *priorities, "Priorities")
+      ->required()
+      ->delimiter(',')
+      ->take_all()
+      ->check(CLI::Range(7U));
+  auto* quanta = pause.add_option("--quanta", "Length of the pause; 0 resumes")
+                     ->required()
+                     ->check(CLI::Range(65535U));
+  add_sender(pause, [=] { return pause_frame(*priorities, quanta->as<std::uint32_t>()); });
+
+  auto& inject = *app.add_subcommand("inject", "Send any frame");
+  auto* injected = inject.add_option("frame", "Hexadecimal, without FCS")->required();
+  add_sender(inject, [=] { return parse_hex(injected->as<std::string>()); });
+
+  auto& capture =
+      *app.add_subcommand("capture", "Print received RoCEv2 and PFC frames until SIGUSR1");
+  auto* netdev = capture.add_option("--dev", "Network device")->required();
+  capture.callback([=] { capture_frames(netdev->as<std::string>()); });
+
+  auto& decode = *app.add_subcommand("decode", "Print a frame as capture does");
+  auto* decoded = decode.add_option("frame", "Hexadecimal, without FCS")->required();
+  decode.callback([=] { fmt::print("{}\n", describe(parse_hex(decoded->as<std::string>()))); });
+}
+
+int run(int argc, char** argv) {
+  CLI::App app("RDMA traffic and raw frames for the rxeplus selftests");
+  app.require_subcommand(1);
+  app.option_defaults()->take_last();
+  add_traffic(app);
+  add_serve(app);
+  add_frame_commands(app);
+  CLI11_PARSE(app, argc, argv);
+  return 0;
+}
+
+}  // namespace
+}  // namespace rxetest
+
+int main(int argc, char** argv) {
+  try {
+    return rxetest::run(argc, argv);
+  } catch (const std::exception& error) {
+    (void)std::fprintf(stderr, "rxetest: %s\n", error.what());
+    return 2;
+  }
+}

@@ -1,0 +1,74 @@
+// SPDX-License-Identifier: GPL-2.0
+// One queue pair with its own device context, completion queue and message slots.
+#pragma once
+
+#include "workload.h"
+
+#include <infiniband/verbs.h>
+
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace rxetest {
+
+struct Address {
+  ibv_gid gid;
+  std::uint64_t buffer;
+  std::uint32_t rkey;
+  std::uint32_t qp;
+};
+
+class QueuePair {
+ public:
+  // A nonzero `number` is reached by making queue pairs until the device hands it out.
+  QueuePair(const std::string& device, const Workload& workload, std::uint32_t slots,
+            std::uint32_t number = 0);
+
+  [[nodiscard]] const Address& address() const { return address_; }
+  [[nodiscard]] const Address& peer() const { return peer_; }
+  [[nodiscard]] int descriptor() const { return channel_->fd; }
+
+  // The payload of the slot that a message uses.
+  std::span<std::uint8_t> slot(std::uint64_t message);
+
+  void connect(const Address& peer);
+  void post_send(std::uint64_t message);
+  void post_receive(std::uint64_t message);
+
+  // Takes the waiting completions. The next one makes the descriptor readable.
+  std::vector<ibv_wc> completions();
+
+  void destroy() { qp_.reset(); }
+
+ private:
+  template <typename T>
+  using Owned = std::unique_ptr<T, int (*)(T*)>;
+
+  void create_qp();
+  void modify(ibv_qp_state state, ibv_qp_attr attributes, int mask);
+  [[nodiscard]] ibv_ah_attr path() const;
+  [[nodiscard]] std::size_t header_room() const;
+  [[nodiscard]] std::size_t stride() const { return header_room() + workload_.size; }
+
+  Workload workload_;
+  std::uint32_t slots_;
+  std::vector<std::uint8_t> buffer_;
+  Owned<ibv_context> context_;
+  ibv_gid_entry gid_;
+  Owned<ibv_pd> pd_;
+  Owned<ibv_mr> mr_;
+  Owned<ibv_comp_channel> channel_;
+  Owned<ibv_cq> cq_;
+  Owned<ibv_ah> ah_{nullptr, ibv_destroy_ah};
+  Owned<ibv_qp> qp_{nullptr, ibv_destroy_qp};
+  Address address_{};
+  Address peer_{};
+};
+
+// A message's bytes depend on its flow, its number and their position.
+void fill_pattern(std::span<std::uint8_t> payload, std::uint32_t flow, std::uint64_t message);
+bool has_pattern(std::span<const std::uint8_t> payload, std::uint32_t flow, std::uint64_t message);
+
+}  // namespace rxetest

@@ -1,0 +1,68 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "system.h"
+
+#include <fmt/core.h>
+#include <poll.h>
+#include <sys/signalfd.h>
+#include <unistd.h>
+
+#include <csignal>
+#include <cstdio>
+#include <string>
+#include <system_error>
+
+namespace rxetest {
+namespace {
+
+int open_step_signal() {
+  sigset_t set;
+  sigemptyset(&set);
+  sigaddset(&set, SIGUSR1);
+  pthread_sigmask(SIG_BLOCK, &set, nullptr);
+  return checked(signalfd(-1, &set, SFD_NONBLOCK), "open a signalfd");
+}
+
+}  // namespace
+
+Nanoseconds from_seconds(double seconds) {
+  return std::chrono::round<Nanoseconds>(std::chrono::duration<double>(seconds));
+}
+
+int checked(long result, std::string_view action) {
+  if (result < 0)
+    throw std::system_error(errno, std::generic_category(), fmt::format("cannot {}", action));
+  return static_cast<int>(result);
+}
+
+void wait_readable(const std::vector<int>& descriptors, Time until) {
+  std::vector<pollfd> watched;
+  watched.reserve(descriptors.size());
+  for (const int fd : descriptors) watched.push_back({.fd = fd, .events = POLLIN, .revents = 0});
+
+  const auto left = std::max(until - Clock::now(), Nanoseconds::zero());
+  const auto seconds = std::chrono::floor<std::chrono::seconds>(left);
+  const timespec timeout{.tv_sec = seconds.count(), .tv_nsec = (left - seconds).count()};
+  checked(ppoll(watched.data(), watched.size(), &timeout, nullptr), "poll");
+}
+
+void report(std::string_view key, std::string_view value) {
+  fmt::print("{}={}\n", key, value);
+  checked(std::fflush(stdout), "write the report");
+}
+
+void report(std::string_view key, std::int64_t value) { report(key, std::to_string(value)); }
+
+Descriptor::~Descriptor() { close(fd_); }
+
+StepSignal::StepSignal() : signals_(open_step_signal()) {}
+
+bool StepSignal::take() {
+  signalfd_siginfo info{};
+  return read(descriptor(), &info, sizeof(info)) > 0;
+}
+
+void StepSignal::wait() {
+  while (!take()) wait_readable({descriptor()}, Time::max());
+}
+
+}  // namespace rxetest

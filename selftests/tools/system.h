@@ -1,0 +1,54 @@
+// SPDX-License-Identifier: GPL-2.0
+// Descriptors, clocks and signals. Every wait here sleeps: virtual time stands still during a spin.
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <string_view>
+#include <vector>
+
+namespace rxetest {
+
+using Clock = std::chrono::steady_clock;
+using Time = Clock::time_point;
+using Nanoseconds = std::chrono::nanoseconds;
+
+Nanoseconds from_seconds(double seconds);
+
+// Returns a system call's result, or throws errno if that is negative.
+int checked(long result, std::string_view action);
+
+// Returns when one of the descriptors is readable or the time has come.
+void wait_readable(const std::vector<int>& descriptors, Time until);
+
+// Prints KEY=VALUE at once, for a script that waits on it.
+void report(std::string_view key, std::string_view value);
+void report(std::string_view key, std::int64_t value);
+
+class Descriptor {
+ public:
+  explicit Descriptor(int owned) : fd_(owned) {}
+  Descriptor(const Descriptor&) = delete;
+  Descriptor& operator=(const Descriptor&) = delete;
+  ~Descriptor();
+
+  [[nodiscard]] int get() const { return fd_; }
+
+ private:
+  int fd_;
+};
+
+// SIGUSR1, with which a script moves the program to its next step.
+class StepSignal {
+ public:
+  StepSignal();
+
+  [[nodiscard]] int descriptor() const { return signals_.get(); }
+  bool take();
+  void wait();
+
+ private:
+  Descriptor signals_;
+};
+
+}  // namespace rxetest

@@ -1,0 +1,71 @@
+// SPDX-License-Identifier: GPL-2.0
+// The passive end of a traffic run, in this process or behind a TCP connection.
+#pragma once
+
+#include "queue_pair.h"
+#include "system.h"
+
+#include <deque>
+
+namespace rxetest {
+
+struct Arrivals {
+  std::uint64_t messages = 0;
+  std::uint64_t corrupt = 0;
+};
+
+class Target {
+ public:
+  virtual ~Target() = default;
+
+  // Connects a queue pair for the next flow. Flows are numbered from 0.
+  virtual Address accept(const Address& initiator) = 0;
+
+  // An RC WRITE raises no completion at its target, so the initiator says when to check it.
+  virtual void check_write(std::uint32_t flow, std::uint64_t message) = 0;
+
+  // Waits until `expected` messages have arrived, for `patience` at most.
+  virtual Arrivals finish(std::uint64_t expected, Nanoseconds patience) = 0;
+
+  // The caller runs progress() whenever one of the descriptors is readable.
+  [[nodiscard]] virtual std::vector<int> descriptors() const { return {}; }
+  virtual void progress() {}
+};
+
+struct TargetOptions {
+  std::string device;
+  bool starve = false;              // posts no receives
+  std::uint64_t destroy_after = 0;  // arrivals after which a queue pair is destroyed; 0 for never
+};
+
+class LocalTarget final : public Target {
+ public:
+  LocalTarget(TargetOptions options, const Workload& workload);
+
+  Address accept(const Address& initiator) override;
+  void check_write(std::uint32_t flow, std::uint64_t message) override;
+  Arrivals finish(std::uint64_t expected, Nanoseconds patience) override;
+  [[nodiscard]] std::vector<int> descriptors() const override;
+  void progress() override;
+
+ private:
+  void receive(std::uint32_t flow, const ibv_wc& completion);
+  void count(bool intact);
+
+  TargetOptions options_;
+  Workload workload_;
+  std::deque<QueuePair> flows_;
+  Arrivals arrivals_;
+};
+
+struct TcpAddress {
+  std::string host;
+  std::uint16_t port = 18515;
+};
+
+std::unique_ptr<Target> connect_to_target(const TcpAddress& server, const Workload& workload);
+
+// Serves one initiator with the workload that it names, and returns what arrived.
+Arrivals serve_initiator(const TcpAddress& local, const std::string& device);
+
+}  // namespace rxetest
