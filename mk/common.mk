@@ -1,0 +1,27 @@
+# SPDX-License-Identifier: GPL-2.0
+# Settings and helpers that all our makefiles share.
+
+SHELL := /bin/bash
+.SHELLFLAGS := -euo pipefail -c
+MAKEFLAGS += --no-builtin-rules --no-print-directory
+.DELETE_ON_ERROR:
+.DEFAULT_GOAL := all
+
+JOBS ?= $(or $(RXEPLUS_JOBS),$(shell nproc))
+JOBS := $(JOBS)
+export RXEPLUS_JOBS := $(JOBS)
+
+# Debian's Python modules are invisible to any other python3 on PATH.
+PYTHON := /usr/bin/python3
+
+# $(call cached,PART): the directory of one of qemu/kernel's parts, made if need be.
+cached = $(or $(shell qemu/kernel $1),$(error 'qemu/kernel $1' failed))
+
+# $(call record,TEXT): a recipe that touches its target only when TEXT has changed.
+record = text="$1"; [[ -e $@ && $$(<$@) == "$$text" ]] || { mkdir -p $(@D); echo "$$text" >$@; }
+
+# Where the modules for KERNEL and their staging tree go.
+out = build$(if $(filter-out debian,$(KERNEL)),/$(KERNEL))
+
+.PHONY: FORCE
+FORCE:

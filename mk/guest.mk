@@ -1,0 +1,57 @@
+# SPDX-License-Identifier: GPL-2.0
+# Prepares what qemu/run needs to boot KERNEL, with our modules or (STOCK=1) without:
+#   image         the kernel
+#   lib/modules/  the guest's modprobe looks here, and prefers ours
+#   initramfs     busybox, qemu/init and the modules that it loads
+
+include mk/common.mk
+
+kernel := $(call cached,$(KERNEL))
+busybox := $(call cached,busybox)/bin/busybox
+release := $(notdir $(wildcard $(kernel)/lib/modules/*))
+
+guest := build/guest/$(KERNEL)$(if $(STOCK),-stock)
+tree := $(guest)/lib/modules/$(release)
+ours := $(if $(STOCK),,$(wildcard $(out)/modules/*.ko))
+
+preload_debian := virtio_pci virtio_net 9pnet_virtio 9p crc32_generic crc32_pclmul veth \
+	ib_uverbs rdma_ucm
+preload := $(preload_$(KERNEL)) rdma_rxe $(basename $(notdir $(ours)))
+
+.PHONY: all
+all: $(guest)/initramfs
+	@:
+
+# Indexing all of Debian's modules takes seconds, so it is redone only if the index would change.
+$(guest).index: FORCE
+	@$(call record,$(kernel) $(ours) \
+		$(if $(ours),$$(/sbin/modinfo $(ours) | grep -E '^(alias|depends|softdep):')))
+
+$(guest)/.indexed: $(guest).index
+	@echo "  DEPMOD  $(guest)"
+	@rm -rf $(guest)
+	@mkdir -p $(tree)
+	@ln -s $(kernel)/image $(guest)
+	@ln -s $(addprefix $(kernel)/lib/modules/$(release)/,\
+		kernel modules.order modules.builtin modules.builtin.modinfo) $(tree)
+	@$(if $(ours),ln -sr $(out)/modules $(tree)/updates)
+	@/sbin/depmod -C /dev/null -b $(guest) $(release)
+	@touch $@
+
+# Modules are numbered in loading order, and unpacked here because an emulated CPU is slow at it.
+$(guest)/initramfs: $(guest)/.indexed $(ours) $(busybox) qemu/init qemu/supervise qemu/kmod \
+		    mk/guest.mk
+	@rm -rf $@.d
+	@mkdir -p $@.d/{dev,host,lower,modules,rxeplus/{bin,io}}
+	@cp qemu/init $@.d
+	@cp $(busybox) qemu/supervise $@.d/rxeplus
+	@for name in modprobe modinfo; do cp qemu/kmod $@.d/rxeplus/bin/$$name; done
+	@/sbin/modprobe -C /dev/null -d $(guest) -S $(release) --show-depends -a $(preload) | \
+	sed -n 's|^insmod .*\(/lib/modules/[^ ]*\).*|\1|p' | \
+	awk '!seen[$$0]++ { print 100 + NR, $$0 }' | \
+	while read -r order path; do \
+		xz -dcf $(guest)$$path >$@.d/modules/$$order-$$(basename $$path .xz); \
+	done
+	@(cd $@.d && find . | sort | $(busybox) cpio -o -H newc -R 0:0 2>/dev/null) >$@.new
+	@mv $@.new $@
+	@rm -r $@.d

@@ -1,0 +1,75 @@
+# SPDX-License-Identifier: GPL-2.0
+# Builds the modules for one kernel, in a staging tree that mirrors the repository:
+# links to our files and to the generated ones, and patched copies of stock rxe's.
+
+include mk/common.mk
+include mk/source.mk
+include mk/headers.mk
+
+stage := $(out)/stage
+patches := drivers/rxe/patches
+ours := $(sort $(shell find Kbuild include drivers -type f ! -path '$(patches)/*' ! -name '.*'))
+generated := build/include/uapi/linux/rxeplus.h $(addprefix build/netlink/rxe_nl_gen.,c h)
+
+# Kbuild cannot take a space in M=, so such a checkout is reached through a link in the cache.
+ifeq ($(words $(CURDIR)),1)
+top := $(CURDIR)
+else
+top := $(dir $(call cached,source))checkout-$(shell pwd | sha256sum | cut -c-12)
+$(shell ln -sfn "$$PWD" $(top))
+endif
+
+# Without BTF, which would need pahole. Stock's Makefile builds rxe only if configured.
+kbuild = MAKEFLAGS= make --no-print-directory -j$(JOBS) -C $(kdir) M=$(top)/$(stage) \
+	$(if $(filter uml,$(KERNEL)),ARCH=um) CONFIG_RDMA_RXE=m CONFIG_DEBUG_INFO_BTF_MODULES=
+
+.PHONY: all
+all: $(out)/modules/.built
+	@:
+
+$(out)/stage.kernel: FORCE
+	@$(call record,$(top) $(ksrc) $(kdir))
+
+$(out)/stage.files: FORCE
+	@$(call record,$(ours))
+
+$(stage)/.created: $(out)/stage.kernel
+	@rm -rf $(stage) $(out)/modules
+	@mkdir -p $(stage)/drivers/rxe $(stage)/include/uapi/linux
+	@touch $@
+
+# Only files that differ are replaced, so an edit to a patch recompiles little.
+$(stage)/.patched: $(stage)/.created $(wildcard $(patches)/* $(ksrc)/$(stock_dir)/*)
+	@echo "  PATCH   $(ksrc)/$(stock_dir)"
+	@rm -rf $(out)/patched
+	@mkdir -p $(out)/patched/$(stock_dir)
+	@cp --no-preserve=mode $(ksrc)/$(stock_dir)/{Makefile,rxe*.[ch]} $(out)/patched/$(stock_dir)
+	@sed 's/#.*//' $(patches)/series | for name in $$(cat); do \
+		patch -d $(out)/patched -p1 --fuzz=0 --force --silent --no-backup-if-mismatch \
+			<$(patches)/$$name && continue; \
+		echo "$(patches)/$$name does not apply to $(ksrc)." \
+			"It needs the unmodified rxe of a recent Linux 6.12.y: name one with KSRC=," \
+			"or refresh the patch in $(out)/patched." >&2; \
+		exit 1; \
+	done
+	@install -C -m 644 $(out)/patched/$(stock_dir)/* $(stage)/drivers/rxe
+	@touch $@
+
+$(stage)/.linked: $(stage)/.created $(out)/stage.files | $(stage)/.patched
+	@find $(stage) -type l -delete
+	@mkdir -p $(addprefix $(stage)/,$(sort $(dir $(ours))))
+	@for file in $(ours); do ln -s $(top)/$$file $(stage)/$$file; done
+	@ln -s $(top)/$(firstword $(generated)) $(stage)/include/uapi/linux
+	@ln -s $(addprefix $(top)/,$(wordlist 2,3,$(generated))) $(stage)/drivers/rxe
+	@touch $@
+
+# The staging tree keeps the debug information, which is most of a module's size.
+$(out)/modules/.built: $(stage)/.patched $(stage)/.linked $(ours) $(generated) \
+		       $(kdir)/Module.symvers
+	@$(kbuild) modules
+	@rm -rf $(@D)
+	@mkdir $(@D)
+	@for module in $$(sed 's/\.o$$/.ko/' $(stage)/modules.order); do \
+		objcopy --strip-debug $$module $(@D)/$${module##*/}; \
+	done
+	@touch $@
