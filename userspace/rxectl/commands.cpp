@@ -1,0 +1,212 @@
+// SPDX-License-Identifier: GPL-2.0
+// Each command checks its words as far as it can before it asks the kernel.
+#include "commands.h"
+
+#include "rxeplus/error.h"
+#include "rxeplus/qdisc.h"
+#include "rxeplus/values.h"
+
+#include <fmt/core.h>
+
+#include <array>
+
+namespace rxectl {
+namespace {
+
+namespace spec = rxeplus::spec;
+using rxeplus::Error;
+using rxeplus::Family;
+using rxeplus::Object;
+using rxeplus::Setting;
+using rxeplus::Settings;
+
+// Moves the words that say what a command is about into a request for `operation`.
+Json take_target(Settings& words, std::string_view operation,
+                 std::initializer_list<const char*> keys) {
+  Json target = Json::object();
+  for (const char* key : keys) {
+    const spec::Attribute& attribute = *spec::find(spec::operation(operation).request, key);
+    for (const Setting& word : words) {
+      if (word.key != key) continue;
+      if (target.contains(key)) throw Error(fmt::format("{}: given twice", key));
+      if (word.value.empty()) throw Error(fmt::format("{}: the value is missing", key));
+      try {
+        target[key] = rxeplus::parse_value(attribute, word.value, {});
+      } catch (const Error& error) {
+        throw Error(fmt::format("{}: {}; expected {}", key, error.what(),
+                                rxeplus::value_syntax(attribute)));
+      }
+    }
+    std::erase_if(words, [&](const Setting& word) { return word.key == key; });
+  }
+  return target;
+}
+
+void expect_no_more(const Settings& words, std::string_view known) {
+  if (!words.empty())
+    throw Error(fmt::format("unknown key '{}': this command has {}", words.front().key, known));
+}
+
+void expect_device(const Json& target) {
+  if (!target.contains("dev")) throw Error("dev is missing: name the device with 'dev NAME'");
+}
+
+void expect_settings(const Settings& words, std::string_view object) {
+  if (words.empty()) throw Error(fmt::format("nothing to set: see 'rxectl {} help'", object));
+}
+
+Legend legend_of(std::string_view operation) {
+  const spec::Attributes reply = spec::operation(operation).reply;
+  return {reply.begin(), reply.end()};
+}
+
+// Always an array, as in iproute2, so that a script need not care how many it asked for.
+Json one_or_all(Family& family, std::string_view operation, const Json& target) {
+  if (target.empty()) return family.dump(operation, target);
+  return Json::array({family.call(operation, target)});
+}
+
+Result show_devices(std::string_view operation, Settings words) {
+  const Json target = take_target(words, operation, {"dev"});
+  expect_no_more(words, "dev");
+  Family family;
+  return {one_or_all(family, operation, target), legend_of(operation)};
+}
+
+Result set(Object object, const Json& target, const Settings& words) {
+  if (object != Object::cc) rxeplus::parse_settings(object, words, {});
+  Family family;
+  rxeplus::apply_settings(family, object, target, words);
+  return {};
+}
+
+Result set_device(Object object, const std::string& name, Settings words) {
+  const Json target = object == Object::cc ? take_target(words, name + "-set", {"dev", "qp"})
+                                           : take_target(words, name + "-set", {"dev"});
+  expect_device(target);
+  expect_settings(words, name);
+  return set(object, target, words);
+}
+
+Result port_show(Settings words) { return show_devices("port-get", std::move(words)); }
+Result port_set(Settings words) { return set_device(Object::port, "port", std::move(words)); }
+Result pfc_show(Settings words) { return show_devices("pfc-get", std::move(words)); }
+Result pfc_set(Settings words) { return set_device(Object::pfc, "pfc", std::move(words)); }
+Result cc_set(Settings words) { return set_device(Object::cc, "cc", std::move(words)); }
+
+Result cc_list(Settings words) {
+  const Json choice = take_target(words, "cc-set", {"algo"});
+  expect_no_more(words, "algo");
+  Family family;
+  const Json target = choice.empty() ? choice : Json{{"name", choice["algo"]}};
+  Json algorithms = one_or_all(family, "algo-get", target);
+  for (Json& algorithm : algorithms) algorithm = present_algorithm(algorithm);
+  return {algorithms, legend_of("algo-get")};
+}
+
+Result cc_show(Settings words) {
+  const Json target = take_target(words, "cc-get", {"dev", "qp"});
+  expect_no_more(words, "dev, qp");
+  if (target.contains("qp")) expect_device(target);
+  Family family;
+  Json shown = one_or_all(family, "cc-get", target);
+  for (Json& cc : shown) cc = present_cc(cc);
+  return {shown, legend_of("cc-get")};
+}
+
+Result qp_show(Settings words) {
+  const Json target = take_target(words, "qp-get", {"dev", "qp"});
+  expect_no_more(words, "dev, qp");
+  Family family;
+  if (!target.contains("qp")) return {family.dump("qp-get", target), legend_of("qp-get")};
+  if (target.contains("dev")) return {one_or_all(family, "qp-get", target), legend_of("qp-get")};
+
+  // Each device numbers its own queue pairs.
+  Json found = Json::array();
+  for (const Json& qp : family.dump("qp-get", {}))
+    if (qp.at("qp") == target["qp"]) found.push_back(qp);
+  if (found.empty()) throw Error(fmt::format("no device has qp {}", target["qp"].dump()));
+  return {found, legend_of("qp-get")};
+}
+
+Result switch_show(Settings words) {
+  const Json target = take_target(words, "switch-port-get", {"dev"});
+  expect_no_more(words, "dev");
+  Family family;
+  Result result{family.call("switch-get", {}), legend_of("switch-port-get")};
+  // The list of ports takes the place of their number.
+  result.value["ports"] = one_or_all(family, "switch-port-get", target);
+  for (const spec::Attribute* attribute : legend_of("switch-get"))
+    if (attribute->name != "ports") result.legend.push_back(attribute);
+  return result;
+}
+
+// `switch set` serves both the switch and its ports, so say which of them has the key.
+void expect_keys_of(Object object, const Settings& words) {
+  const bool port = object == Object::switch_port;
+  for (const Setting& word : words)
+    if (!has_key(object, word.key) &&
+        has_key(port ? Object::switch_ : Object::switch_port, word.key))
+      throw Error(fmt::format("{}: {}", word.key,
+                              port ? "belongs to the whole switch: use 'switch set' without dev"
+                                   : "belongs to a port: name it with 'dev NAME'"));
+}
+
+Result switch_set(Settings words) {
+  const Json target = take_target(words, "switch-port-set", {"dev"});
+  const Object object = target.empty() ? Object::switch_ : Object::switch_port;
+  expect_settings(words, "switch");
+  expect_keys_of(object, words);
+  return set(object, target, words);
+}
+
+Result switch_add(Settings words) {
+  const Json target = take_target(words, "switch-port-set", {"dev"});
+  expect_device(target);
+  expect_keys_of(Object::switch_port, words);
+  rxeplus::parse_settings(Object::switch_port, words, {});
+
+  Family family;
+  rxeplus::Socket route(NETLINK_ROUTE);
+  const auto name = target["dev"].get<std::string>();
+  rxeplus::attach_switch_port(route, name);
+  try {
+    if (!words.empty()) rxeplus::apply_settings(family, Object::switch_port, target, words);
+  } catch (const Error&) {
+    // Only the kernel can judge some settings, such as headroom that the buffer cannot hold.
+    rxeplus::detach_switch_port(route, name);
+    throw;
+  }
+  return {};
+}
+
+Result switch_del(Settings words) {
+  const Json target = take_target(words, "switch-port-set", {"dev"});
+  expect_device(target);
+  expect_no_more(words, "dev");
+  rxeplus::Socket route(NETLINK_ROUTE);
+  rxeplus::detach_switch_port(route, target["dev"].get<std::string>());
+  return {};
+}
+
+}  // namespace
+
+std::span<const Command> commands() {
+  static constexpr auto table = std::to_array<Command>({
+      {"port", "show", port_show},
+      {"port", "set", port_set},
+      {"cc", "show", cc_show},
+      {"cc", "set", cc_set},
+      {"cc", "list", cc_list},
+      {"pfc", "show", pfc_show},
+      {"pfc", "set", pfc_set},
+      {"qp", "show", qp_show},
+      {"switch", "show", switch_show},
+      {"switch", "set", switch_set},
+      {"switch", "add", switch_add},
+      {"switch", "del", switch_del},
+  });
+  return table;
+}
+
+}  // namespace rxectl

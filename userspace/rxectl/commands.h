@@ -1,0 +1,27 @@
+// SPDX-License-Identifier: GPL-2.0
+#pragma once
+
+#include "print.h"
+#include "rxeplus/settings.h"
+
+#include <nlohmann/json.hpp>
+
+#include <span>
+#include <string_view>
+
+namespace rxectl {
+
+struct Result {
+  Json value;  // null for a command that prints nothing
+  Legend legend;
+};
+
+struct Command {
+  std::string_view object;
+  std::string_view verb;
+  Result (*run)(rxeplus::Settings words);
+};
+
+std::span<const Command> commands();
+
+}  // namespace rxectl

@@ -1,0 +1,84 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "help.h"
+
+#include "rxeplus/settings.h"
+#include "rxeplus/spec.h"
+
+#include <fmt/core.h>
+
+namespace rxectl {
+namespace {
+
+using rxeplus::Object;
+
+std::string key_list(std::string_view title, Object object) {
+  std::string text = fmt::format("\n{}:\n", title);
+  for (const rxeplus::KeyHelp& key : rxeplus::keys_of(object))
+    text += fmt::format("  {} {}\n      {}\n", key.key, key.values, key.doc);
+  return text;
+}
+
+std::string qp_fields() {
+  std::string text = "\nFields:\n";
+  for (const auto* field : rxeplus::spec::operation("qp-get").reply)
+    text += field->doc.empty() ? fmt::format("  {}\n", field->key)
+                               : fmt::format("  {:<14} {}\n", field->key, field->doc);
+  return text;
+}
+
+}  // namespace
+
+std::string general_help() {
+  return R"(Usage: rxectl [-j] [-p] OBJECT {COMMAND|help} [KEY VALUE]...
+
+Objects:
+  port    a device's speed and base round trip
+  cc      congestion control of a device or a queue pair
+  pfc     a device's priorities, and its response to pause frames
+  qp      the state of queue pairs
+  switch  this network namespace's switch and its ports
+
+Options:
+  -j, --json     print JSON
+  -p, --pretty   indent the JSON
+  -V, --version  print the version
+  -h, --help     print this text
+
+Values: 100gbit, 50Mb/s; 8us, 4ms; 2MiB, 100KB; 0.2, 20%, 1/8.
+)";
+}
+
+std::string object_help(std::string_view object) {
+  if (object == "port")
+    return R"(Usage: rxectl port show [dev DEV]
+       rxectl port set dev DEV {KEY VALUE}...
+)" + key_list("Keys", Object::port);
+
+  if (object == "cc")
+    return R"(Usage: rxectl cc list [algo NAME]
+       rxectl cc show [dev DEV [qp N]]
+       rxectl cc set dev DEV [qp N] [algo NAME] [PARAMETER {VALUE|default}]...
+       rxectl cc set dev DEV qp N algo inherit
+)" + key_list("Keys", Object::cc) +
+           R"(
+'rxectl cc list' gives each loaded algorithm's parameters and their ranges.
+A parameter without a unit is in us, Mb/s or bytes.
+)";
+
+  if (object == "pfc")
+    return R"(Usage: rxectl pfc show [dev DEV]
+       rxectl pfc set dev DEV {KEY VALUE}...
+)" + key_list("Keys", Object::pfc);
+
+  if (object == "qp") return "Usage: rxectl qp show [dev DEV] [qp N]\n" + qp_fields();
+
+  return R"(Usage: rxectl switch show [dev NETDEV]
+       rxectl switch set {SWITCH-KEY VALUE}...
+       rxectl switch add dev NETDEV [PORT-KEY VALUE]...
+       rxectl switch set dev NETDEV {PORT-KEY VALUE}...
+       rxectl switch del dev NETDEV
+)" + key_list("Switch keys", Object::switch_) +
+         key_list("Port keys", Object::switch_port);
+}
+
+}  // namespace rxectl

@@ -1,0 +1,105 @@
+// SPDX-License-Identifier: GPL-2.0
+// rxectl [OPTIONS] OBJECT VERB [KEY VALUE]..., in the manner of iproute2.
+#include "commands.h"
+#include "help.h"
+#include "rxeplus/error.h"
+
+#include <fmt/format.h>
+
+#include <cerrno>
+#include <cstdio>
+#include <cstdlib>
+#include <system_error>
+
+namespace rxectl {
+namespace {
+
+using rxeplus::Error;
+
+struct Invocation {
+  bool json = false;
+  bool pretty = false;
+  bool help = false;
+  bool version = false;
+  std::vector<std::string> words;
+};
+
+Invocation read_arguments(std::span<char*> arguments) {
+  Invocation call;
+  for (const std::string_view argument : arguments) {
+    if (argument == "-j" || argument == "--json" || argument == "-json")
+      call.json = true;
+    else if (argument == "-p" || argument == "--pretty" || argument == "-pretty")
+      call.pretty = true;
+    else if (argument == "-jp" || argument == "-pj")
+      call.json = call.pretty = true;
+    else if (argument == "-h" || argument == "--help")
+      call.help = true;
+    else if (argument == "-V" || argument == "--version")
+      call.version = true;
+    else if (argument.starts_with('-') && call.words.empty())
+      throw Error(fmt::format("unknown option '{}': see 'rxectl help'", argument));
+    else
+      call.words.emplace_back(argument);
+  }
+  return call;
+}
+
+void expect_object(std::string_view object) {
+  std::vector<std::string_view> objects;
+  for (const Command& command : commands()) {
+    if (command.object == object) return;
+    if (objects.empty() || objects.back() != command.object) objects.push_back(command.object);
+  }
+  throw Error(fmt::format("unknown object '{}': rxectl has {}", object, fmt::join(objects, ", ")));
+}
+
+const Command& find_command(std::string_view object, std::string_view verb) {
+  std::vector<std::string_view> verbs;
+  for (const Command& command : commands()) {
+    if (command.object != object) continue;
+    if (command.verb == verb) return command;
+    verbs.push_back(command.verb);
+  }
+  throw Error(
+      fmt::format("unknown command '{}': {} has {}, help", verb, object, fmt::join(verbs, ", ")));
+}
+
+// What to print.
+std::string run(Invocation call) {
+  if (call.version) return "rxectl " RXEPLUS_VERSION "\n";
+  if (!call.words.empty() && call.words.front() == "help") {
+    call.help = true;
+    call.words.erase(call.words.begin());
+  }
+  if (call.words.empty() && call.help) return general_help();
+  if (call.words.empty()) throw Error("an object is missing\n" + general_help());
+
+  const std::string object = call.words[0];
+  expect_object(object);
+  if (call.words.size() == 1) call.words.emplace_back("show");
+  if (call.help || call.words[1] == "help" || (call.words.size() == 3 && call.words[2] == "help"))
+    return object_help(object);
+
+  const Result result = find_command(object, call.words[1])
+                            .run(rxeplus::settings_from_words(std::span(call.words).subspan(2)));
+  if (result.value.is_null()) return "";
+  if (!call.json) return render_text(result.value, result.legend);
+  // A device's name is any bytes, and JSON is UTF-8.
+  return result.value.dump(call.pretty ? 2 : -1, ' ', false, Json::error_handler_t::replace) + '\n';
+}
+
+}  // namespace
+}  // namespace rxectl
+
+int main(int argc, char** argv) {
+  try {
+    fmt::print("{}", rxectl::run(rxectl::read_arguments({argv + 1, argv + argc})));
+    if (std::fflush(stdout) != 0)
+      throw std::system_error(errno, std::generic_category(), "cannot write the output");
+    return EXIT_SUCCESS;
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "rxectl: %s\n", error.what());
+    return EXIT_FAILURE;
+  }
+}
