@@ -10,3 +10,11 @@ add_library(rxeplus STATIC
   spec_tables.cpp units.cpp values.cpp)
 target_include_directories(rxeplus PUBLIC include)
 target_link_libraries(rxeplus PUBLIC fmt::fmt nlohmann_json::nlohmann_json PkgConfig::mnl)
+
+add_executable(rxeplus-test tests/codec_test.cpp tests/settings_test.cpp tests/units_test.cpp)
+target_link_libraries(rxeplus-test PRIVATE rxeplus GTest::gtest_main)
+gtest_discover_tests(rxeplus-test)
+
+# Needs the modules, so selftests/rxectl.sh runs it and ctest does not.
+add_executable(rxeplus-kernel-refusals tests/kernel_refusals.cpp)
+target_link_libraries(rxeplus-kernel-refusals PRIVATE rxeplus GTest::gtest_main)

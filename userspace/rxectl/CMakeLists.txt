@@ -6,3 +6,7 @@ target_link_libraries(rxectl-output PUBLIC rxeplus)
 add_executable(rxectl commands.cpp main.cpp)
 target_compile_definitions(rxectl PRIVATE RXEPLUS_VERSION="${PROJECT_VERSION}")
 target_link_libraries(rxectl PRIVATE rxectl-output)
+
+add_executable(rxectl-test tests/output_test.cpp)
+target_link_libraries(rxectl-test PRIVATE rxectl-output GTest::gtest_main)
+gtest_discover_tests(rxectl-test)

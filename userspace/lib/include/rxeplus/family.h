@@ -38,6 +38,9 @@ class Family {
   // An array of replies.
   Json dump(std::string_view operation, const Json& request);
 
+  // The family's message type, for a request that is built by hand.
+  uint16_t id() const { return id_; }
+
  private:
   Socket socket_;
   uint16_t id_;
