@@ -5,21 +5,18 @@ include mk/common.mk
 
 # Each step runs JOBS jobs of its own, and packages must arrive before anything is built.
 .NOTPARALLEL:
-.PHONY: all modules uml-modules debug-modules netlink tools demo clean
+.PHONY: all modules uml-modules debug-modules netlink tools demo lint format clean
 
 all: modules tools
-
-# $(call for-kernel,KERNEL,MAKEFILE): run MAKEFILE for one of qemu/kernel's kernels.
-for-kernel = $(MAKE) -f mk/$2.mk KERNEL=$1
 
 netlink:
 	@$(MAKE) -f mk/netlink.mk
 
 modules: netlink
-	@$(call for-kernel,debian,modules)
+	@$(MAKE) -f mk/modules.mk KERNEL=debian
 
 uml-modules debug-modules: %-modules: netlink
-	@$(call for-kernel,$*,modules) KDIR=
+	@$(MAKE) -f mk/modules.mk KERNEL=$* KDIR=
 
 # What qemu/run boots with.
 guest-debian: modules
@@ -27,10 +24,10 @@ guest-uml: uml-modules
 guest-debug: debug-modules
 .PHONY: guest-debian guest-uml guest-debug
 guest-debian guest-uml guest-debug: guest-%:
-	@$(call for-kernel,$*,guest)
+	@$(MAKE) -f mk/guest.mk KERNEL=$*
 
 stock-guest-%: FORCE
-	@$(call for-kernel,$*,guest) STOCK=1
+	@$(MAKE) -f mk/guest.mk KERNEL=$* STOCK=1
 
 # $(call ninja,TARGETS)
 ninja = ninja -C build/cmake -j$(JOBS) $1
@@ -46,7 +43,17 @@ demo: deps-build guest-uml build/cmake/build.ninja
 	@$(call ninja,rxelab rxectl)
 	build/bin/rxelab study incast --out build/demo
 
+lint: deps-lint tools
+	@mk/tally "$(MAKE) -f mk/lint.mk"
+
+lint-%: netlink build/cmake/build.ninja FORCE
+	@$(MAKE) -f mk/lint.mk -j$(JOBS) -k -O $*
+
+format:
+	@$(MAKE) -f mk/lint.mk format
+
 clean:
 	rm -rf build
 
 include mk/deps.mk
+include mk/test.mk

@@ -27,6 +27,12 @@ kbuild = MAKEFLAGS= make --no-print-directory -j$(JOBS) -C $(kdir) M=$(top)/$(st
 all: $(out)/modules/.built
 	@:
 
+# Compiles our files alone, with W=1 and sparse. Any output is a failure.
+.PHONY: check
+check: $(stage)/.patched $(stage)/.linked
+	@$(kbuild) -s -k W=1 C=2 KCFLAGS=-Werror \
+		$(patsubst %.c,%.o,$(filter %.c,$(ours))) 2>&1 | awk '{ print } END { exit NR > 0 }'
+
 $(out)/stage.kernel: FORCE
 	@$(call record,$(top) $(ksrc) $(kdir))
 

@@ -1,0 +1,66 @@
+# SPDX-License-Identifier: GPL-2.0
+# The linters, a target each. The default target runs them all and prints KTAP.
+
+include mk/common.mk
+include mk/source.mk
+
+checks := checkpatch sparse clang-format clang-tidy shellcheck flake8 mypy
+
+files := $(sort $(shell find . \( -path ./build -o -name '.git' -o -name '.*_cache' \) -prune \
+	-o -type f -printf '%P\n'))
+scripts-of = $(shell awk 'FNR == 1 && /^\#!.*$1/ { print FILENAME } { nextfile }' $(files))
+
+kernel := $(filter %.c %.h,$(filter drivers/% include/%,$(files)))
+patches := $(filter drivers/%.patch,$(files))
+cxx := $(filter %.cpp %.h,$(filter userspace/% selftests/%,$(files)))
+shell_scripts = $(sort $(filter %.sh,$(files)) $(call scripts-of,sh$$))
+python = $(sort $(filter %.py,$(files)) $(call scripts-of,python))
+typed_python = $(foreach file,$(python),$(if $(findstring tests/,$(file)),,$(file)))
+
+.PHONY: all format $(checks)
+all:
+	@echo "1..$(words $(checks))"; \
+	number=0; \
+	for check in $(checks); do \
+		result=ok; \
+		MAKEFLAGS= make -s -f mk/lint.mk -j$(JOBS) -k -O $$check || result="not ok"; \
+		echo "$$result $$((++number)) $$check"; \
+	done
+
+# The patches live here, not in a kernel tree: no MAINTAINERS entry, no sign-off, no history.
+checkpatch_command := $(ksrc)/scripts/checkpatch.pl --strict --no-tree --quiet --show-types \
+	--no-signoff --ignore FILE_PATH_CHANGES,UNKNOWN_COMMIT_ID
+
+checkpatch:
+	@status=0; \
+	$(checkpatch_command) --file $(kernel) || status=1; \
+	$(checkpatch_command) $(patches) || status=1; \
+	exit $$status
+
+# In a staging tree of its own, since W=1 would make the next build start over.
+sparse:
+	@MAKEFLAGS= make -s -f mk/modules.mk KERNEL=debian out=build/lint check
+
+clang-format:
+	@clang-format --dry-run --Werror $(cxx)
+
+format:
+	@clang-format -i $(cxx)
+
+clang-tidy: $(patsubst %,build/lint/tidy/%.passed,$(filter %.cpp,$(cxx)))
+	@:
+
+build/lint/tidy/%.passed: % $(filter %.h,$(cxx)) $(kernel) .clang-tidy
+	@clang-tidy --quiet -p build/cmake $< 2>&1 | sed '/^[0-9]* warnings\? generated/d'
+	@mkdir -p $(@D)
+	@touch $@
+
+shellcheck:
+	@shellcheck --external-sources $(shell_scripts)
+
+flake8:
+	@$(PYTHON) -m flake8 $(python)
+
+mypy:
+	@$(PYTHON) -m mypy --strict --scripts-are-modules --no-error-summary \
+		--cache-dir build/lint/mypy $(typed_python)
