@@ -18,3 +18,6 @@ gtest_discover_tests(rxeplus-test)
 # Needs the modules, so selftests/rxectl.sh runs it and ctest does not.
 add_executable(rxeplus-kernel-refusals tests/kernel_refusals.cpp)
 target_link_libraries(rxeplus-kernel-refusals PRIVATE rxeplus GTest::gtest_main)
+if(TARGET tools)
+  add_dependencies(tools rxeplus-kernel-refusals)
+endif()

@@ -51,6 +51,15 @@ std::string_view without_alias(Object object, std::string_view key) {
   return object == Object::switch_port && key == "rate" ? "speed" : key;
 }
 
+// How a map travels over netlink is of no use to somebody who types one.
+std::string without_encoding(std::string_view doc) {
+  std::string text(doc);
+  for (const std::string_view phrase : {", a bit each", ", a byte each"})
+    if (const size_t start = text.find(phrase); start != std::string::npos)
+      text.erase(start, phrase.size());
+  return text;
+}
+
 void put_setting(Json& request, const Key& key, const std::string& text, const Json& current) {
   if (key.automatic != nullptr && text == "auto") {
     request[std::string(key.automatic->name)] = true;
@@ -92,7 +101,7 @@ Json parse_cc_settings(Family& family, const Json& target, const Settings& setti
 std::vector<KeyHelp> keys_of(Object object) {
   std::vector<KeyHelp> help;
   for (const Key& key : settable_keys(object)) {
-    std::string doc(key.attribute->doc);
+    std::string doc = without_encoding(key.attribute->doc);
     if (key.automatic != nullptr) doc += fmt::format(" auto: {}", key.automatic->doc);
     help.push_back({std::string(key.attribute->key), key.syntax(), doc});
   }
