@@ -1,5 +1,7 @@
 #!/usr/bin/python3
 # SPDX-License-Identifier: GPL-2.0
+# PyYAML ships without type stubs.
+# mypy: disable-error-code="import"
 """Write the tables of rxeplus/spec.h from the netlink spec: SPEC OUTPUT."""
 
 import json
