@@ -1,0 +1,15 @@
+# SPDX-License-Identifier: GPL-2.0
+find_package(CLI11 REQUIRED)
+
+add_library(rxelab_core STATIC
+  configuration.cpp exchange.cpp experiment.cpp flows.cpp line_reader.cpp payload.cpp
+  result_directory.cpp results.cpp routes.cpp topology.cpp)
+target_include_directories(rxelab_core PUBLIC .)
+target_compile_definitions(rxelab_core PUBLIC RXEPLUS_VERSION="${PROJECT_VERSION}")
+target_link_libraries(rxelab_core PUBLIC rxeplus)
+
+add_executable(rxelab
+  launch.cpp main.cpp progress_display.cpp run.cpp study.cpp
+  guest/fabric.cpp guest/guest.cpp guest/namespace.cpp guest/pause_log.cpp guest/traffic.cpp
+  guest/verbs.cpp)
+target_link_libraries(rxelab PRIVATE rxelab_core CLI11::CLI11 PkgConfig::ibverbs)

@@ -1,0 +1,229 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "configuration.h"
+
+#include "routes.h"
+#include "rxeplus/units.h"
+
+#include <fmt/core.h>
+#include <nlohmann/json.hpp>
+
+#include <algorithm>
+#include <array>
+#include <random>
+
+namespace rxelab {
+namespace {
+
+using rxeplus::Json;
+using rxeplus::Object;
+using rxeplus::Setting;
+using rxeplus::Settings;
+
+constexpr uint64_t full_frame = path_mtu + packet_overhead;
+
+constexpr std::array<std::pair<std::string_view, Object>, 5> objects{{
+    {"port", Object::port},
+    {"pfc", Object::pfc},
+    {"switch", Object::switch_},
+    {"switch-port", Object::switch_port},
+    {"cc", Object::cc},
+}};
+
+std::string dashed(std::string key) {
+  std::ranges::replace(key, '_', '-');
+  return key;
+}
+
+// "pfc.prio-pfc" names one object. A bare key names each that has it, or else the algorithm.
+std::vector<Object> take_objects(std::string& key) {
+  std::vector<Object> found;
+  if (const size_t dot = key.find('.'); dot != std::string::npos) {
+    const std::string prefix = dashed(key.substr(0, dot));
+    key.erase(0, dot + 1);
+    for (const auto& [name, object] : objects)
+      if (name == prefix) return {object};
+    throw Error(
+        fmt::format("--set: '{}' is not one of port, cc, pfc, switch and switch-port", prefix));
+  }
+  for (const auto& [name, object] : objects)
+    if (rxeplus::has_key(object, key)) found.push_back(object);
+  return found.empty() ? std::vector{Object::cc} : found;
+}
+
+std::map<Object, Settings> overrides_of(const Options& options) {
+  std::map<Object, Settings> overrides;
+  if (!options.buffer.empty()) overrides[Object::switch_].push_back({"buffer", options.buffer});
+  for (const std::string& assignment : options.assignments) {
+    Setting setting = rxeplus::setting_from_assignment(assignment);
+    const auto targets = take_objects(setting.key);
+    if (setting.key == "algo") throw Error("--set algo: choose the algorithm with --cc");
+    if (setting.key == "seed") throw Error("--set seed: each port's seed follows from --seed");
+    for (const Object object : targets) overrides[object].push_back(setting);
+  }
+  return overrides;
+}
+
+// A map such as "3:on" adds to the earlier one. Any other value replaces it.
+void merge(Settings& settings, const Setting& setting) {
+  const auto earlier = std::ranges::find_if(
+      settings, [&](const Setting& other) { return dashed(other.key) == dashed(setting.key); });
+  if (earlier == settings.end())
+    settings.push_back(setting);
+  else if (setting.value.find(':') != std::string::npos)
+    earlier->value += " " + setting.value;
+  else
+    earlier->value = setting.value;
+}
+
+Json parsed(Object object, const Settings& settings) {
+  return rxeplus::parse_settings(object, settings, Json::object());
+}
+
+uint64_t bytes_in(uint64_t time_ns, uint64_t rate_bps) {
+  return static_cast<__uint128_t>(time_ns) * rate_bps / 8'000'000'000;
+}
+
+Settings marking_from(uint64_t min_bytes) {
+  min_bytes = std::clamp<uint64_t>(min_bytes, 4 * full_frame, UINT32_MAX / 4);
+  return {{"ecn-min", std::to_string(min_bytes)},
+          {"ecn-max", std::to_string(4 * min_bytes)},
+          {"ecn-pmax", "0.2"}};
+}
+
+// The simulator's 3 x rate x delay, unless on a short link that would not cover the round trip
+// and the frames being sent at both ends.
+Setting hpcc_sim_headroom(const Port& port) {
+  const uint64_t on_the_wire = bytes_in(port.delay_ns, port.rate_bps);
+  return {"headroom", std::to_string(std::max(3 * on_the_wire, 2 * on_the_wire + 4 * full_frame))};
+}
+
+Settings hpcc_sim_dcqcn(uint64_t rate_bps) {
+  using rxeplus::format_rate;
+  return {
+      {"dce_tcp_g", "1020"},  // g = 1/256
+      {"dce_tcp_rtt", "1us"},
+      {"initial_alpha_value", "1023"},
+      {"rate_to_set_on_first_cnp", "0"},
+      {"rate_reduce_monitor_period", "4us"},
+      {"rpg_gd", "11"},  // a cut takes alpha / 2
+      {"rpg_min_dec_fac", "50"},
+      {"rpg_min_rate", format_rate(std::min<uint64_t>(1'000'000'000, rate_bps / 10))},
+      {"rpg_time_reset", "300us"},
+      {"rpg_byte_reset", "0"},
+      {"rpg_threshold", "1"},
+      {"rpg_ai_rate", format_rate(rate_bps / 5000)},  // 5 Mb/s for each 25 Gb/s
+      {"rpg_hai_rate", format_rate(rate_bps / 500)},
+      {"clamp_tgt_rate", "0"},
+      {"clamp_tgt_rate_after_time_inc", "1"},
+      {"window", "0"},
+  };
+}
+
+}  // namespace
+
+void override_links(const Options& options, Topology& topology) {
+  auto overrides = overrides_of(options);
+  Settings wire;
+  for (const Setting& setting : overrides[Object::switch_port])
+    if (setting.key == "speed" || setting.key == "delay") merge(wire, setting);
+  if (wire.empty()) return;
+
+  const Json values = parsed(Object::switch_port, wire);
+  for (Node& node : topology.nodes) {
+    for (Port& port : node.ports) {
+      port.rate_bps = values.value("speed_bps", port.rate_bps);
+      port.delay_ns = values.value("delay_ns", port.delay_ns);
+    }
+  }
+}
+
+uint32_t derived_seed(uint64_t seed, NodeId node, size_t use) {
+  std::seed_seq sequence{seed & UINT32_MAX, seed >> 32, uint64_t{node}, uint64_t{use}};
+  std::array<uint32_t, 1> derived{};
+  sequence.generate(derived.begin(), derived.end());
+  return derived[0];
+}
+
+Configuration::Configuration(const Experiment& experiment)
+    : experiment_(experiment), overrides_(overrides_of(experiment.options)) {
+  for (const Flow& flow : experiment.flows) flows_of_priority_[flow.priority]++;
+  for (const auto& [priority, flows] : flows_of_priority_)
+    priorities_on_ += fmt::format("{}{}:on", priorities_on_.empty() ? "" : " ", priority);
+}
+
+Settings Configuration::overridden(Settings settings, Object object) const {
+  if (const auto found = overrides_.find(object); found != overrides_.end())
+    for (const Setting& setting : found->second) merge(settings, setting);
+  return settings;
+}
+
+void Configuration::check() const {
+  for (const auto& [object, settings] : overrides_)
+    if (object != Object::cc) parsed(object, overridden({}, object));
+}
+
+Settings Configuration::pfc_priorities() const {
+  return {{"prio-pfc", experiment_.options.pfc == "off" ? "all:off" : priorities_on_}};
+}
+
+Settings Configuration::host_port(NodeId host) const {
+  return overridden(
+      {{"speed", rxeplus::format_rate(experiment_.topology.nodes[host].ports[0].rate_bps)},
+       {"base-rtt", rxeplus::format_time(experiment_.base_rtt_ns)}},
+      Object::port);
+}
+
+Settings Configuration::host_pfc() const { return overridden(pfc_priorities(), Object::pfc); }
+
+Settings Configuration::host_parameters(NodeId host) const {
+  if (!has_preset()) return overridden({}, Object::cc);
+
+  Settings settings;
+  if (experiment_.options.cc == "dcqcn")
+    settings = hpcc_sim_dcqcn(experiment_.topology.nodes[host].ports[0].rate_bps);
+  // The simulator echoes every mark in an ACK, which queues with the data.
+  const uint32_t commonest = std::ranges::max_element(flows_of_priority_, {}, [](auto& entry) {
+                               return entry.second;
+                             })->first;
+  settings.push_back({"min_time_between_cnps", "0"});
+  settings.push_back({"cnp_dscp", std::to_string(dscp_of(commonest))});
+  settings.push_back({"cnp_802p_prio", std::to_string(commonest)});
+  return overridden(std::move(settings), Object::cc);
+}
+
+// The simulator's values are good defaults too.
+Settings Configuration::switch_buffer() const {
+  return overridden({{"buffer", "32MiB"}, {"alpha", "1/8"}, {"reserve", "4096"}}, Object::switch_);
+}
+
+Settings Configuration::link_port(NodeId node, size_t index, bool algorithm_needs_marks) const {
+  const Port& port = experiment_.topology.nodes[node].ports[index];
+  Settings settings{{"speed", rxeplus::format_rate(port.rate_bps)},
+                    {"delay", rxeplus::format_time(port.delay_ns)}};
+  if (!experiment_.topology.nodes[node].is_switch) return settings;
+
+  const uint32_t seed = derived_seed(experiment_.options.seed, node, port_number(index));
+  settings.push_back({"seed", std::to_string(seed)});
+  settings.push_back(pfc_priorities().front());
+  settings.push_back({"prio-ecn", algorithm_needs_marks ? priorities_on_ : "all:off"});
+  if (has_preset()) settings.push_back(hpcc_sim_headroom(port));
+  // The simulator marks from 100 KB for each 25 Gb/s; we do from one bandwidth-delay product.
+  const uint64_t marking_delay_ns = has_preset() ? 32'000 : experiment_.base_rtt_ns;
+  for (Setting& setting : marking_from(bytes_in(marking_delay_ns, port.rate_bps)))
+    settings.push_back(std::move(setting));
+  return overridden(std::move(settings), Object::switch_port);
+}
+
+uint64_t Configuration::buffer_bytes() const {
+  return parsed(Object::switch_, switch_buffer()).at("buffer_bytes");
+}
+
+bool Configuration::is_lossless() const {
+  const Json port = parsed(Object::switch_port, overridden(pfc_priorities(), Object::switch_port));
+  const auto lossless = port.at("prio_pfc").get<std::vector<uint32_t>>();
+  return std::ranges::all_of(flows_of_priority_, [&](const auto& entry) {
+    return std::ranges::count(lossless, entry.first) > 0;
+  });
+}
+
+}  // namespace rxelab

@@ -1,0 +1,101 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "exchange.h"
+
+#include <fmt/core.h>
+#include <nlohmann/json.hpp>
+
+#include <cerrno>
+#include <cstring>
+#include <fstream>
+#include <sstream>
+
+namespace rxelab {
+
+using rxeplus::Json;
+
+// nlohmann's own macro serves only its unordered type, which would double the compile time.
+#define RXELAB_JSON_FIELDS(Type, ...)                                               \
+  void to_json(Json& nlohmann_json_j, const Type& nlohmann_json_t) {                \
+    NLOHMANN_JSON_PASTE(NLOHMANN_JSON_TO, __VA_ARGS__)                              \
+  }                                                                                 \
+  void from_json(const Json& nlohmann_json_j, Type& nlohmann_json_t) { /* NOLINT */ \
+    NLOHMANN_JSON_PASTE(NLOHMANN_JSON_FROM, __VA_ARGS__)                            \
+  }
+
+RXELAB_JSON_FIELDS(Options, cc, pfc, buffer, preset, assignments, seed, engine, time_scale,
+                   qp_timeout_ns, stall_timeout_ns)
+RXELAB_JSON_FIELDS(Port, peer, peer_port, rate_bps, delay_ns)
+RXELAB_JSON_FIELDS(Node, is_switch, ports)
+RXELAB_JSON_FIELDS(Topology, nodes)
+RXELAB_JSON_FIELDS(Flow, source, destination, priority, bytes, start_ns)
+RXELAB_JSON_FIELDS(Experiment, options, topology, flows, base_rtt_ns)
+RXELAB_JSON_FIELDS(FlowResult, fct_ns, corrupt)
+RXELAB_JSON_FIELDS(PauseEvent, time_ns, node, port, paused)
+RXELAB_JSON_FIELDS(Measurement, flows, pauses, stalled, flow_errors, start_lag_ns)
+
+namespace {
+
+constexpr std::string_view progress_tag = "rxelab-progress";
+
+void write_json(const std::filesystem::path& path, const Json& json) {
+  write_file(path, json.dump(-1, ' ', false, Json::error_handler_t::replace));
+}
+
+Json read_json(const std::filesystem::path& path) {
+  std::ifstream file(path);
+  if (!file) throw Error(fmt::format("{}: {}", path.string(), std::strerror(errno)));
+  return Json::parse(file);
+}
+
+}  // namespace
+
+void write_file(const std::filesystem::path& path, std::string_view content) {
+  std::ofstream file(path, std::ios::binary);
+  file << content;
+  file.close();
+  if (!file) throw Error(fmt::format("cannot write {}: {}", path.string(), std::strerror(errno)));
+}
+
+void send_experiment(const std::filesystem::path& directory, const Experiment& experiment) {
+  write_json(directory / "experiment.json", experiment);
+}
+
+Experiment receive_experiment(const std::filesystem::path& directory) {
+  return read_json(directory / "experiment.json").get<Experiment>();
+}
+
+void send_measurement(const std::filesystem::path& directory, const Measurement& measurement,
+                      const Json& fabric) {
+  write_json(directory / "measurement.json", measurement);
+  write_json(directory / "fabric.json", fabric);
+}
+
+Measurement receive_measurement(const std::filesystem::path& directory, Json& fabric) {
+  fabric = read_json(directory / "fabric.json");
+  return read_json(directory / "measurement.json").get<Measurement>();
+}
+
+void send_progress(const Progress& progress) {
+  fmt::print("{} {} {} {}\n", progress_tag, progress.elapsed_ns, progress.flows_ended,
+             progress.bytes_arrived);
+  std::fflush(stdout);
+}
+
+std::optional<Progress> progress_in(const std::string& line) {
+  std::istringstream words(line);
+  std::string tag;
+  Progress progress;
+  words >> tag >> progress.elapsed_ns >> progress.flows_ended >> progress.bytes_arrived;
+  return words && tag == progress_tag ? std::optional(progress) : std::nullopt;
+}
+
+void send_failure(const std::filesystem::path& directory, const std::string& message) {
+  write_json(directory / "failure.json", message);
+}
+
+std::optional<std::string> receive_failure(const std::filesystem::path& directory) {
+  if (!std::filesystem::exists(directory / "failure.json")) return std::nullopt;
+  return read_json(directory / "failure.json").get<std::string>();
+}
+
+}  // namespace rxelab

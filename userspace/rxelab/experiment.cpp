@@ -1,0 +1,125 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "experiment.h"
+
+#include "configuration.h"
+#include "routes.h"
+
+#include <algorithm>
+#include <set>
+
+namespace rxelab {
+namespace {
+
+constexpr uint64_t mebibyte = 1 << 20;
+constexpr uint64_t qp_timeout_unit_ns = 4096;
+constexpr uint64_t max_time_scale = 1'000'000;
+
+// In virtual time the guest's work is free or cheap, so a large scale costs little: a byte on the
+// fastest link lasts 8 us of the guest's, however fast the link.
+uint64_t virtual_time_scale(const Experiment& experiment) {
+  return experiment.topology.fastest_rate() / 1'000'000;
+}
+
+// In real time an emulated CPU has to keep up with all senders at their line rate.
+uint64_t real_time_scale(const Experiment& experiment, const Path& longest) {
+  constexpr uint64_t cpu_ns_per_packet_and_link = 250'000;
+  std::set<NodeId> senders;
+  uint64_t offered_bps = 0;
+  for (const Flow& flow : experiment.flows)
+    if (senders.insert(flow.source).second)
+      offered_bps += experiment.topology.nodes[flow.source].ports[0].rate_bps;
+  const uint64_t packets_per_second = offered_bps / (8 * (path_mtu + packet_overhead));
+  return packets_per_second * longest.links * cpu_ns_per_packet_and_link / 1'000'000'000 + 1;
+}
+
+uint64_t choose_time_scale(const Experiment& experiment, const Path& longest) {
+  return std::min(max_time_scale, experiment.options.engine == "qemu"
+                                      ? real_time_scale(experiment, longest)
+                                      : virtual_time_scale(experiment));
+}
+
+// Queueing alone must not fire the timer. A packet of a lossy fabric waits for the buffers on its
+// path. Under PFC it may wait for every buffer, and no loss calls for haste.
+uint64_t choose_qp_timeout(const Experiment& experiment, const Configuration& configuration,
+                           const Path& longest) {
+  const uint64_t buffers =
+      configuration.is_lossless() ? 2 * experiment.topology.switch_count() : longest.links - 1;
+  return 4 * experiment.base_rtt_ns +
+         buffers * sending_ns(configuration.buffer_bytes(), experiment.topology.slowest_rate());
+}
+
+// Long enough for several retries, and for a few packets at 1 Mb/s, the least that DCQCN sends.
+uint64_t choose_stall_timeout(uint64_t qp_timeout_ns) {
+  return std::max<uint64_t>(20'000'000, 8 * qp_timeout_ns);
+}
+
+}  // namespace
+
+uint64_t Experiment::total_bytes() const {
+  uint64_t bytes = 0;
+  for (const Flow& flow : flows) bytes += flow.bytes;
+  return bytes;
+}
+
+uint8_t qp_timeout_exponent(uint64_t timeout_ns) {
+  uint8_t exponent = 1;  // 0 means never
+  while (exponent < 31 && qp_timeout_unit_ns << exponent < timeout_ns) exponent++;
+  return exponent;
+}
+
+Experiment plan_experiment(Options options, Topology topology, std::vector<Flow> flows) {
+  Experiment experiment{std::move(options), std::move(topology), std::move(flows)};
+  Options& chosen = experiment.options;
+  if (chosen.pfc.empty()) chosen.pfc = chosen.preset == hpcc_sim ? "classic" : "off";
+  override_links(chosen, experiment.topology);
+
+  const Path longest = longest_path(experiment.topology);
+  experiment.base_rtt_ns = std::max<uint64_t>(longest.base_rtt_ns(), 100);  // a device's least
+  const Configuration configuration(experiment);
+  configuration.check();
+
+  if (chosen.time_scale == 0) chosen.time_scale = choose_time_scale(experiment, longest);
+  if (chosen.qp_timeout_ns == 0)
+    chosen.qp_timeout_ns = choose_qp_timeout(experiment, configuration, longest);
+  chosen.qp_timeout_ns = qp_timeout_unit_ns << qp_timeout_exponent(chosen.qp_timeout_ns);
+  if (chosen.stall_timeout_ns == 0)
+    chosen.stall_timeout_ns = choose_stall_timeout(chosen.qp_timeout_ns);
+  return experiment;
+}
+
+Experiment load_experiment(const Options& options, Notes& notes) {
+  Topology topology = read_topology(LineReader::open(options.topology_file), notes);
+  std::vector<Flow> flows = read_flows(LineReader::open(options.flow_file), topology, notes);
+  return plan_experiment(options, std::move(topology), std::move(flows));
+}
+
+uint64_t memory_of_flow(uint64_t bytes) {
+  constexpr uint64_t two_queue_pairs = 128 << 10;
+  return std::min(bytes, posted_messages * max_message_bytes) + two_queue_pairs;
+}
+
+uint64_t flow_memory_bytes(const Experiment& experiment) {
+  constexpr uint64_t limit = 6144 * mebibyte;
+  uint64_t bytes = 0;
+  for (const Flow& flow : experiment.flows) bytes += memory_of_flow(flow.bytes);
+  return std::min(bytes, limit);
+}
+
+uint64_t guest_memory_bytes(const Experiment& experiment) {
+  constexpr uint64_t kernel_and_program = 320 * mebibyte;
+  constexpr uint64_t per_node = 2 * mebibyte;
+  constexpr uint64_t per_flow = 1024;
+  constexpr uint64_t per_queued_byte = 3;  // a packet's allocation is far larger than its payload
+
+  const Topology& topology = experiment.topology;
+  uint64_t fabric_bytes = topology.switch_count() * Configuration(experiment).buffer_bytes();
+  for (const Node& node : topology.nodes)
+    for (const Port& port : node.ports)
+      fabric_bytes += port.rate_bps / 1'000'000 * port.delay_ns / 8'000;
+  const uint64_t flow_bytes = flow_memory_bytes(experiment);
+  return kernel_and_program + topology.nodes.size() * per_node +
+         experiment.flows.size() * per_flow + flow_bytes + flow_bytes / 32 +
+         std::min(fabric_bytes, flow_bytes) * per_queued_byte;
+}
+
+}  // namespace rxelab

@@ -1,0 +1,53 @@
+// SPDX-License-Identifier: GPL-2.0
+// Everything that decides a run's figures. The host builds it, and the guest carries it out.
+#pragma once
+
+#include "flows.h"
+#include "rxeplus/settings.h"
+
+namespace rxelab {
+
+// What the user asked for. An empty text or a zero leaves the choice to us.
+struct Options {
+  std::string topology_file;
+  std::string flow_file;
+  std::string cc = "none";
+  std::string pfc;
+  std::string buffer;
+  std::string preset;
+  std::vector<std::string> assignments;  // KEY=VALUE
+  uint64_t seed = 1;
+  std::string engine = "uml";
+  uint64_t time_scale = 0;
+  uint64_t qp_timeout_ns = 0;
+  uint64_t stall_timeout_ns = 0;
+};
+
+struct Experiment {
+  Options options;  // with pfc, time_scale and the timeouts decided
+  Topology topology;
+  std::vector<Flow> flows;
+  uint64_t base_rtt_ns = 0;
+
+  uint64_t total_bytes() const;
+};
+
+// Checks all that can be checked without a kernel, and decides what was left open.
+Experiment plan_experiment(Options options, Topology topology, std::vector<Flow> flows);
+// The same, from the files that the options name.
+Experiment load_experiment(const Options& options, Notes& notes);
+
+// The verbs attribute `timeout`, which stands for 4.096 us << timeout: at least timeout_ns.
+uint8_t qp_timeout_exponent(uint64_t timeout_ns);
+
+// A flow is sent as messages of at most this size, of which this many are posted at once.
+inline constexpr uint64_t max_message_bytes = 4 << 20;
+inline constexpr uint64_t posted_messages = 4;
+
+// What the guest may spend on the flows that are active at one time, and on everything.
+uint64_t flow_memory_bytes(const Experiment& experiment);
+uint64_t guest_memory_bytes(const Experiment& experiment);
+// What one active flow takes of the former.
+uint64_t memory_of_flow(uint64_t bytes);
+
+}  // namespace rxelab

@@ -1,0 +1,153 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "guest/fabric.h"
+
+#include "routes.h"
+
+#include <fmt/core.h>
+#include <nlohmann/json.hpp>
+
+#include <filesystem>
+#include <fstream>
+
+namespace rxelab {
+namespace {
+
+using rxeplus::Json;
+using rxeplus::Object;
+
+// Asking for it by name loads its module.
+Json find_algorithm(const std::string& name) {
+  rxeplus::Family family;
+  try {
+    return family.call("algo-get", {{"name", name}});
+  } catch (const Error& error) {
+    throw Error(fmt::format("--cc {}: {}", name, error.what()));
+  }
+}
+
+bool needs_marks(const Json& algorithm) {
+  const Json needs = algorithm.value("needs", Json::array());
+  return std::find(needs.begin(), needs.end(), "cnp") != needs.end();
+}
+
+Json read_counters(const std::string& device) {
+  std::map<std::string, uint64_t> counters;
+  const auto directory = fmt::format("/sys/class/infiniband/{}/ports/1/hw_counters", device);
+  for (const auto& entry : std::filesystem::directory_iterator(directory))
+    if (!(std::ifstream(entry.path()) >> counters[entry.path().filename()]))
+      throw Error("cannot read " + entry.path().string());
+  counters.erase("lifespan");  // how long sysfs caches the others
+  return counters;
+}
+
+Json without_device(Json reply) {
+  reply.erase("dev");
+  return reply;
+}
+
+}  // namespace
+
+std::string device_name(NodeId host) { return fmt::format("rxe{}", host); }
+
+Fabric::Fabric(const Experiment& experiment) : experiment_(experiment), configuration_(experiment) {
+  const Topology& topology = experiment.topology;
+  const Json algorithm = find_algorithm(experiment.options.cc);
+  // A mistyped parameter should not have to wait for a large fabric.
+  rxeplus::parse_parameters(algorithm, configuration_.host_parameters(topology.hosts().front()));
+  write_kernel_setting("/sys/module/rdma_rxe/parameters/time_scale",
+                       std::to_string(experiment.options.time_scale));
+
+  for (NodeId id = 0; id < topology.nodes.size(); id++)
+    namespaces_.emplace_back(id, topology.nodes[id]);
+  add_links();
+  for (NodeId id = 0; id < topology.nodes.size(); id++) {
+    try {
+      configure_ports(id, needs_marks(algorithm));
+    } catch (const Error& error) {
+      throw Error(fmt::format("node {}: {}", id, error.what()));
+    }
+  }
+  for (const NodeId host : topology.hosts()) {
+    add_host(host, algorithm);
+    add_routes_to(host);
+  }
+}
+
+void Fabric::add_links() {
+  const auto& nodes = experiment_.topology.nodes;
+  for (NodeId id = 0; id < nodes.size(); id++) {
+    for (size_t port = 0; port < nodes[id].ports.size(); port++) {
+      const NodeId peer = nodes[id].ports[port].peer;
+      if (id < peer) namespaces_[id].add_link(port, namespaces_[peer]);
+      namespaces_[id].bring_up(port);
+    }
+  }
+}
+
+void Fabric::configure_ports(NodeId id, bool algorithm_needs_marks) {
+  const Node& node = experiment_.topology.nodes[id];
+  rxeplus::Family& family = namespaces_[id].family();
+  if (node.is_switch) {
+    namespaces_[id].enable_forwarding(derived_seed(experiment_.options.seed, id, 0));
+    apply_settings(family, Object::switch_, Json::object(), configuration_.switch_buffer());
+  }
+  for (size_t port = 0; port < node.ports.size(); port++)
+    apply_settings(family, Object::switch_port, {{"dev", interface_name(port)}},
+                   configuration_.link_port(id, port, algorithm_needs_marks));
+}
+
+void Fabric::add_host(NodeId id, const Json& algorithm) {
+  Namespace& host = namespaces_[id];
+  host.add_address();
+  host.add_route(0, 0, {0});
+  host.add_rxe_device(device_name(id));
+
+  Json device{{"dev", device_name(id)}};
+  apply_settings(host.family(), Object::port, device, configuration_.host_port(id));
+  apply_settings(host.family(), Object::pfc, device, configuration_.host_pfc());
+  device["algo"] = experiment_.options.cc;
+  device["param"] = rxeplus::parse_parameters(algorithm, configuration_.host_parameters(id));
+  host.family().call("cc-set", device);
+}
+
+void Fabric::add_routes_to(NodeId host) {
+  const Topology& topology = experiment_.topology;
+  const Routes routes(topology, host);
+  for (NodeId id = 0; id < topology.nodes.size(); id++)
+    if (topology.nodes[id].is_switch && routes.reaches(id))
+      namespaces_[id].add_route(address_of(host), 32, routes.next_ports(id));
+}
+
+Json Fabric::read_host(NodeId id) {
+  rxeplus::Family& family = namespaces_[id].family();
+  const Json device{{"dev", device_name(id)}};
+  const Json cc = family.call("cc-get", device);
+  return {
+      {"node", id},
+      {"port", without_device(family.call("port-get", device))},
+      {"cc", {{"algo", cc.at("algo")}, {"parameters", rxeplus::parameter_values(cc.at("param"))}}},
+      {"pfc", without_device(family.call("pfc-get", device))},
+      {"counters", read_counters(device_name(id))}};
+}
+
+Json Fabric::read_back() {
+  Json fabric{{"hosts", Json::array()}, {"switches", Json::array()}, {"ports", Json::array()}};
+  const auto& nodes = experiment_.topology.nodes;
+  for (const NodeId id : experiment_.topology.hosts()) fabric["hosts"].push_back(read_host(id));
+  for (NodeId id = 0; id < nodes.size(); id++) {
+    rxeplus::Family& family = namespaces_[id].family();
+    if (nodes[id].is_switch) {
+      Json entry{{"node", id}};
+      entry.update(family.call("switch-get", Json::object()));
+      fabric["switches"].push_back(std::move(entry));
+    }
+    for (size_t port = 0; port < nodes[id].ports.size(); port++) {
+      Json entry{{"node", id}, {"port", port_number(port)}, {"peer", nodes[id].ports[port].peer}};
+      entry.update(without_device(family.call("switch-port-get", {{"dev", interface_name(port)}})));
+      fabric["ports"].push_back(std::move(entry));
+    }
+  }
+  return fabric;
+}
+
+}  // namespace rxelab

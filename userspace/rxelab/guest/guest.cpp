@@ -1,0 +1,44 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "guest/guest.h"
+
+#include "exchange.h"
+#include "guest/traffic.h"
+
+#include <sys/resource.h>
+#include <nlohmann/json.hpp>
+
+namespace rxelab {
+namespace {
+
+void allow_many_descriptors() {
+  constexpr rlim_t descriptors_per_node = 8;
+  constexpr rlimit limit{max_nodes * descriptors_per_node, max_nodes * descriptors_per_node};
+  checked(setrlimit(RLIMIT_NOFILE, &limit), "setrlimit");
+}
+
+// veth queues a frame on the CPU that sent it, so two CPUs reorder a link. Steering by RPS would
+// mend that, but its hash would replace the switches' seeded ones.
+void keep_one_cpu() {
+  for (long cpu = sysconf(_SC_NPROCESSORS_ONLN) - 1; cpu > 0; cpu--)
+    write_kernel_setting("/sys/devices/system/cpu/cpu" + std::to_string(cpu) + "/online", "0");
+}
+
+}  // namespace
+
+int run_as_guest(const std::filesystem::path& directory) {
+  try {
+    const Experiment experiment = receive_experiment(directory);
+    allow_many_descriptors();
+    Fabric fabric(experiment);
+    keep_one_cpu();
+    Traffic traffic(experiment, fabric);
+    const Measurement measurement = traffic.run();
+    send_measurement(directory, measurement, fabric.read_back());
+    return EXIT_SUCCESS;
+  } catch (const std::exception& error) {
+    send_failure(directory, error.what());
+    return EXIT_FAILURE;
+  }
+}
+
+}  // namespace rxelab

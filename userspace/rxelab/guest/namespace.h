@@ -1,0 +1,45 @@
+// SPDX-License-Identifier: GPL-2.0
+// One node's network namespace, and the route and RDMA netlink requests that furnish it.
+#pragma once
+
+#include "rxeplus/family.h"
+#include "system.h"
+#include "topology.h"
+
+namespace rxelab {
+
+// The loopback device comes first.
+constexpr int ifindex_of(size_t port) { return static_cast<int>(port) + 2; }
+constexpr size_t port_of(int ifindex) { return ifindex - 2; }
+std::string interface_name(size_t port);
+
+void write_kernel_setting(const std::string& path, const std::string& value);
+
+class Namespace {
+ public:
+  // Creates the namespace, and leaves the process inside it.
+  Namespace(NodeId id, const Node& node);
+
+  // Sockets, sysctls and verbs belong to the namespace that the process is in.
+  void enter() const;
+  rxeplus::Family& family() { return family_; }
+
+  void add_link(size_t port, const Namespace& peer);
+  // Once all links exist: the switch-port qdisc, and a static neighbour for the other end.
+  void bring_up(size_t port);
+  void enable_forwarding(uint32_t hash_seed) const;
+  void add_address();
+  void add_route(uint32_t prefix, uint8_t length, const std::vector<size_t>& ports);
+  void add_rxe_device(const std::string& name) const;
+
+ private:
+  void set_up(int ifindex);
+
+  NodeId id_;
+  const Node& node_;  // the experiment's
+  Descriptor handle_;
+  rxeplus::Socket route_;
+  rxeplus::Family family_;
+};
+
+}  // namespace rxelab

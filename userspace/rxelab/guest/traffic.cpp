@@ -1,0 +1,158 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "guest/traffic.h"
+
+#include "exchange.h"
+#include "rxeplus/units.h"
+
+#include <fmt/core.h>
+#include <sys/mman.h>
+#include <sys/timerfd.h>
+
+#include <algorithm>
+
+namespace rxelab {
+namespace {
+
+constexpr uint32_t timer_tag = max_nodes;  // the other tags are hosts
+constexpr int64_t never = INT64_MAX;
+
+}  // namespace
+
+Traffic::Traffic(const Experiment& experiment, const Fabric& fabric)
+    : experiment_(experiment),
+      connect_ahead_ns_(4 * static_cast<int64_t>(experiment.base_rtt_ns)),
+      review_period_ns_(std::max<int64_t>(4 * connect_ahead_ns_, 50'000)),
+      hosts_(open_hosts(experiment, pattern_)),
+      pause_log_(experiment.topology, fabric),
+      clock_(experiment.options.time_scale),
+      timer_(timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC), "timerfd_create"),
+      free_memory_(flow_memory_bytes(experiment)) {
+  measurement_.flows.resize(experiment.flows.size());
+  poller_.add(timer_.get(), timer_tag);
+  for (const auto& [id, host] : hosts_) poller_.add(host.completion_fd(), id);
+}
+
+int64_t Traffic::start_of(size_t flow) const {
+  const auto& flows = experiment_.flows;
+  return flow < flows.size() ? static_cast<int64_t>(flows[flow].start_ns) : never;
+}
+
+// Twice as early as it must be done, so that it seldom needs a wake-up of its own.
+bool Traffic::should_connect(int64_t now) const {
+  return start_of(connected_) <= now + 2 * connect_ahead_ns_;
+}
+
+void Traffic::connect_next() {
+  const Flow& flow = experiment_.flows[connected_];
+  if (memory_of_flow(flow.bytes) > free_memory_)
+    throw Error(fmt::format("the {} flows that are active at {} need more than the limit of {}",
+                            connections_.size() + 1, rxeplus::format_time(flow.start_ns),
+                            rxeplus::format_size(flow_memory_bytes(experiment_))));
+  free_memory_ -= memory_of_flow(flow.bytes);
+  connections_.try_emplace(connected_, experiment_, connected_, pattern_, hosts_.at(flow.source),
+                           hosts_.at(flow.destination));
+  connected_++;
+}
+
+void Traffic::start_due_flows(int64_t now) {
+  const size_t first = started_;
+  while (started_ < connected_ && start_of(started_) <= now) connections_.at(started_++).send();
+  if (started_ == first) return;
+
+  if (first == ended_) last_activity_ = now;  // the fabric was idle, not stalled
+  const uint64_t lag = clock_.now() - start_of(first);
+  measurement_.start_lag_ns = std::max(measurement_.start_lag_ns, lag);
+}
+
+void Traffic::sleep_until_next_event() {
+  const int64_t time =
+      std::min({start_of(started_), start_of(connected_) - connect_ahead_ns_, next_review_});
+  if (time != std::exchange(timer_set_for_, time)) {
+    const itimerspec deadline{{}, clock_.to_monotonic(time)};
+    checked(timerfd_settime(timer_.get(), TFD_TIMER_ABSTIME, &deadline, nullptr),
+            "timerfd_settime");
+  }
+  take_completions(poller_.wait());
+}
+
+void Traffic::take_completions(const std::vector<uint32_t>& ready) {
+  std::vector<ibv_wc> completions;
+  for (const uint32_t tag : ready)
+    if (tag != timer_tag) hosts_.at(tag).take_completions(completions);
+  if (completions.empty()) return;
+
+  const int64_t now = clock_.now();
+  for (const ibv_wc& completion : completions) complete(completion, now);
+}
+
+void Traffic::complete(const ibv_wc& completion, int64_t now) {
+  const size_t flow = completion.wr_id;
+  const auto found = connections_.find(flow);
+  if (found == connections_.end()) return;  // flushed after an error
+  if (completion.status != IBV_WC_SUCCESS) {
+    measurement_.flow_errors[ibv_wc_status_str(completion.status)]++;
+    return end_flow(flow);
+  }
+
+  Landing& landing = found->second.landing();
+  if (!landing.check_next()) measurement_.flows[flow].corrupt = true;
+  if (landing.checked() < landing.messages()) return found->second.send();
+  measurement_.flows[flow].fct_ns = now - start_of(flow);
+  last_activity_ = now;
+  end_flow(flow);
+}
+
+void Traffic::end_flow(size_t flow) {
+  bytes_of_ended_ += connections_.at(flow).landing().arrived();
+  connections_.erase(flow);
+  free_memory_ += memory_of_flow(experiment_.flows[flow].bytes);
+  ended_++;
+}
+
+void Traffic::review(int64_t now) {
+  pause_log_.collect(clock_);
+  uint64_t arrived = bytes_of_ended_;
+  for (auto& [flow, connection] : connections_) arrived += connection.landing().arrived();
+  if (arrived != std::exchange(bytes_arrived_, arrived)) last_activity_ = now;
+
+  // Under icount the clock leaps while the guest waits for the host, even for its console.
+  if (experiment_.options.engine != "icount")
+    send_progress({static_cast<uint64_t>(now - start_of(0)), ended_, arrived});
+
+  const int64_t quiet_ns = now - last_activity_;
+  next_review_ += review_period_ns_ * ((now - next_review_) / review_period_ns_ + 1);
+  if (started_ > ended_) {
+    measurement_.stalled = static_cast<uint64_t>(quiet_ns) >= experiment_.options.stall_timeout_ns;
+  } else if (quiet_ns >= review_period_ns_ && start_of(started_) > next_review_) {
+    // The fabric has drained, and no state outlives a flow: go on to just before the next.
+    const int64_t idle_ns = start_of(started_) - next_review_;
+    clock_.skip(idle_ns);
+    next_review_ += idle_ns;
+  }
+}
+
+Measurement Traffic::run() {
+  while (should_connect(start_of(0))) connect_next();
+  // From here on, no page of the program may have to come from the host.
+  if (experiment_.options.engine != "uml") checked(mlockall(MCL_CURRENT), "mlockall");
+  send_progress({});
+  clock_.begin_at(start_of(0));
+  next_review_ = start_of(0) + review_period_ns_;
+
+  while (ended_ < experiment_.flows.size()) {
+    const int64_t now = clock_.now();
+    start_due_flows(now);
+    if (now >= next_review_) review(now);
+    if (measurement_.stalled) break;
+    if (should_connect(now)) {
+      connect_next();
+      take_completions(poller_.ready());
+    } else {
+      sleep_until_next_event();
+    }
+  }
+  measurement_.pauses = pause_log_.finish(clock_);
+  return std::move(measurement_);
+}
+
+}  // namespace rxelab

@@ -1,0 +1,54 @@
+// SPDX-License-Identifier: GPL-2.0
+// Runs the flows. A flow is connected shortly before its start and forgotten when it ends, so
+// memory follows the flows that are active. Nothing here spins: in virtual time, a program that
+// spins stops the clock.
+#pragma once
+
+#include "guest/pause_log.h"
+#include "guest/verbs.h"
+
+namespace rxelab {
+
+class Traffic {
+ public:
+  Traffic(const Experiment& experiment, const Fabric& fabric);
+
+  // Until every flow has ended, or no byte has arrived for the stall timeout.
+  Measurement run();
+
+ private:
+  int64_t start_of(size_t flow) const;
+  bool should_connect(int64_t now) const;
+  void connect_next();
+  void start_due_flows(int64_t now);
+  void sleep_until_next_event();
+  void take_completions(const std::vector<uint32_t>& ready);
+  void complete(const ibv_wc& completion, int64_t now);
+  void end_flow(size_t flow);
+  void review(int64_t now);
+
+  const Experiment& experiment_;  // the caller's
+  const int64_t connect_ahead_ns_;
+  const int64_t review_period_ns_;
+  Pattern pattern_;
+  std::map<NodeId, Host> hosts_;
+  std::map<size_t, Connection> connections_;  // by flow
+  PauseLog pause_log_;
+  FabricClock clock_;
+  Descriptor timer_;
+  Poller poller_;
+
+  // Flows are in order of start, so each count is also the index of the next one.
+  size_t connected_ = 0;
+  size_t started_ = 0;
+  size_t ended_ = 0;
+  uint64_t free_memory_;
+  uint64_t bytes_of_ended_ = 0;
+  uint64_t bytes_arrived_ = 0;  // at the latest review
+  int64_t last_activity_ = 0;
+  int64_t next_review_ = 0;
+  int64_t timer_set_for_ = INT64_MIN;
+  Measurement measurement_;
+};
+
+}  // namespace rxelab

@@ -1,0 +1,25 @@
+// SPDX-License-Identifier: GPL-2.0
+// Runs an experiment in a guest, through qemu/run.
+#pragma once
+
+#include "progress_display.h"
+
+#include <filesystem>
+
+namespace rxelab {
+
+inline constexpr uint64_t max_time_limit_s = uint64_t{30} * 24 * 3600;
+
+// Thrown once the guest has gone, so that the stack unwinds before the signal ends the process.
+struct Interrupted {
+  int signal;
+};
+
+// The checkout that holds this program as build/bin/rxelab.
+std::filesystem::path checkout_directory();
+
+// `fabric` gets the kernel's settings and counters. A time limit of 0 follows the input's size.
+Measurement measure_in_guest(const Experiment& experiment, uint64_t time_limit_ns,
+                             ProgressDisplay& display, rxeplus::Json& fabric);
+
+}  // namespace rxelab

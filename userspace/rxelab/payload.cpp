@@ -1,0 +1,82 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "payload.h"
+
+#include "experiment.h"
+#include "routes.h"
+#include "system.h"
+
+#include <sys/mman.h>
+
+#include <algorithm>
+#include <cstring>
+#include <random>
+
+namespace rxelab {
+namespace {
+
+// A prime, so that no two flows enter at one place and no likely slip is a whole period.
+constexpr uint64_t period = 1'048'573;
+constexpr uint64_t flow_stride = 7919;
+static_assert(period > max_flows);
+
+std::span<uint8_t> map_zeroes(size_t size) {
+  void* memory = mmap(nullptr, size, PROT_READ | PROT_WRITE,
+                      MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0);
+  checked(memory == MAP_FAILED ? -1 : 0, "cannot allocate a flow's memory");
+  return {static_cast<uint8_t*>(memory), size};
+}
+
+}  // namespace
+
+Pattern::Pattern() : bytes_(period + max_message_bytes) {
+  std::minstd_rand random;
+  for (size_t at = 0; at < period; at++) bytes_[at] = random() % 255 + 1;
+  for (size_t at = period; at < bytes_.size(); at += period)
+    std::memcpy(&bytes_[at], bytes_.data(), std::min(period, bytes_.size() - at));
+}
+
+std::span<const uint8_t> Pattern::of(size_t flow, uint64_t offset, size_t size) const {
+  return memory().subspan((flow * flow_stride + offset) % period, size);
+}
+
+// Messages are whole packets, so that cutting a flow adds none.
+Landing::Landing(const Pattern& pattern, size_t flow, uint64_t bytes)
+    : pattern_(pattern),
+      flow_(flow),
+      bytes_(bytes),
+      messages_((bytes + max_message_bytes - 1) / max_message_bytes),
+      message_bytes_((packets_of(bytes) + messages_ - 1) / messages_ * path_mtu),
+      memory_(map_zeroes(std::min(bytes, posted_messages * message_bytes_))) {}
+
+Landing::~Landing() { munmap(memory_.data(), memory_.size()); }
+
+uint64_t Landing::offset_of(uint64_t message) const {
+  return std::min(bytes_, message * message_bytes_);
+}
+
+std::span<const uint8_t> Landing::source(uint64_t message) const {
+  return pattern_.of(flow_, offset_of(message), slot(message).size());
+}
+
+std::span<uint8_t> Landing::slot(uint64_t message) const {
+  return memory_.subspan(message % posted_messages * message_bytes_,
+                         offset_of(message + 1) - offset_of(message));
+}
+
+bool Landing::check_next() {
+  const auto received = slot(checked_);
+  const bool right = std::memcmp(received.data(), source(checked_).data(), received.size()) == 0;
+  if (checked_ + posted_messages < messages_) std::memset(received.data(), 0, received.size());
+  checked_++;
+  return right;
+}
+
+uint64_t Landing::arrived() {
+  const uint64_t posted = offset_of(checked_ + posted_messages);
+  arrived_ = std::max(arrived_, offset_of(checked_));
+  while (arrived_ < posted && slot(arrived_ / message_bytes_)[arrived_ % message_bytes_] != 0)
+    arrived_ = std::min(bytes_, arrived_ + path_mtu);
+  return arrived_;
+}
+
+}  // namespace rxelab

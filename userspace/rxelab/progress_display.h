@@ -1,0 +1,38 @@
+// SPDX-License-Identifier: GPL-2.0
+// Progress on standard error: one line that a terminal rewrites, or a line now and then in a log.
+#pragma once
+
+#include "experiment.h"
+#include "measurement.h"
+
+#include <chrono>
+
+namespace rxelab {
+
+class ProgressDisplay {
+ public:
+  ProgressDisplay(std::string label, const Experiment& experiment);
+  ProgressDisplay(const ProgressDisplay&) = delete;
+  ~ProgressDisplay() { erase(); }
+
+  void update(const Progress& progress);
+  // Call often: it shows the latest state when that is due.
+  void refresh();
+  // Passes on what the guest or its launcher printed.
+  void print(const std::string& line);
+
+ private:
+  using Clock = std::chrono::steady_clock;
+
+  void erase() const;
+
+  std::string label_;
+  size_t flows_;
+  uint64_t bytes_;
+  bool terminal_;
+  Clock::time_point began_ = Clock::now();
+  Clock::time_point shown_ = began_;
+  std::string state_ = "starting the guest";
+};
+
+}  // namespace rxelab

@@ -1,0 +1,176 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "results.h"
+
+#include "configuration.h"
+#include "routes.h"
+
+#include <fmt/core.h>
+#include <nlohmann/json.hpp>
+
+#include <algorithm>
+#include <numeric>
+
+namespace rxelab {
+namespace {
+
+using rxeplus::Json;
+
+struct Completion {
+  const Flow* flow;  // the experiment's
+  uint64_t fct_ns;
+  uint64_t ideal_ns;
+
+  uint64_t end_ns() const { return flow->start_ns + fct_ns; }
+  double slowdown() const { return std::max(1.0, static_cast<double>(fct_ns) / ideal_ns); }
+};
+
+// In order of completion.
+std::vector<Completion> completions_of(const Experiment& experiment,
+                                       const Measurement& measurement) {
+  const auto ideal = ideal_times(experiment.topology, experiment.flows);
+  std::vector<Completion> completions;
+  for (size_t index = 0; index < experiment.flows.size(); index++)
+    if (const uint64_t fct_ns = measurement.flows.at(index).fct_ns)
+      completions.push_back({&experiment.flows[index], fct_ns, ideal[index]});
+  std::ranges::stable_sort(completions, {}, &Completion::end_ns);
+  return completions;
+}
+
+std::string fct_text(const std::vector<Completion>& completions) {
+  std::string text;
+  for (const auto& [flow, fct_ns, ideal_ns] : completions)
+    text += fmt::format("{:08x} {:08x} {} {} {} {} {} {}\n", address_of(flow->source),
+                        address_of(flow->destination), flow->source_port, flow->destination_port,
+                        flow->bytes, flow->start_ns, fct_ns, ideal_ns);
+  return text;
+}
+
+std::string pfc_text(const Topology& topology, const std::vector<PauseEvent>& events) {
+  std::string text;
+  for (const PauseEvent& event : events)
+    text +=
+        fmt::format("{} {} {:d} {} {:d}\n", event.time_ns, event.node,
+                    topology.nodes.at(event.node).is_switch, port_number(event.port), event.paused);
+  return text;
+}
+
+uint64_t host_total(const Json& fabric, const char* counter) {
+  uint64_t total = 0;
+  for (const Json& host : fabric.at("hosts"))
+    total += host.at("counters").at(counter).get<uint64_t>();
+  return total;
+}
+
+std::vector<uint64_t> queue_values(const Json& fabric, const char* counter) {
+  std::vector<uint64_t> values{0};
+  for (const Json& port : fabric.at("ports"))
+    for (const Json& queue : port.at("queue")) values.push_back(queue.at(counter));
+  return values;
+}
+
+uint64_t queue_total(const Json& fabric, const char* counter) {
+  const auto values = queue_values(fabric, counter);
+  return std::reduce(values.begin(), values.end());
+}
+
+Json drops_by_cause(const Json& fabric) {
+  Json drops;
+  for (const std::string cause : {"threshold", "buffer", "headroom", "flush"})
+    drops[cause] = queue_total(fabric, ("drop_" + cause).c_str());
+  return drops;
+}
+
+Totals totals_of(const Experiment& experiment, const Measurement& measurement, const Json& fabric,
+                 const std::vector<Completion>& completions) {
+  Totals totals;
+  totals.flows = experiment.flows.size();
+  totals.unfinished = totals.flows - completions.size();
+  totals.corrupt = std::ranges::count(measurement.flows, true, &FlowResult::corrupt);
+  totals.data_packets = host_total(fabric, "tx_data_packets");
+  totals.retransmitted = host_total(fabric, "tx_retransmitted_packets");
+  for (const Json& count : drops_by_cause(fabric)) totals.drops += count.get<uint64_t>();
+  totals.pauses = std::ranges::count(measurement.pauses, true, &PauseEvent::paused);
+  totals.peak_queue_bytes = std::ranges::max(queue_values(fabric, "peak_bytes"));
+  if (!completions.empty())
+    totals.makespan_ns = completions.back().end_ns() - experiment.flows.front().start_ns;
+  return totals;
+}
+
+template <typename Projection>
+Json distribution_json(const std::vector<Completion>& completions, Projection value_of) {
+  if (completions.empty()) return nullptr;
+  std::vector<double> values;
+  for (const Completion& completion : completions)
+    values.push_back(std::invoke(value_of, completion));
+  const auto [mean, p50, p95, p99] = distribution_of(std::move(values));
+  return {{"mean", mean}, {"p50", p50}, {"p95", p95}, {"p99", p99}};
+}
+
+Json settings_json(const Experiment& experiment) {
+  const Options& options = experiment.options;
+  return {{"topology", options.topology_file},
+          {"flows", options.flow_file},
+          {"cc", options.cc},
+          {"pfc", options.pfc},
+          {"buffer_bytes", Configuration(experiment).buffer_bytes()},
+          {"preset", options.preset.empty() ? Json() : Json(options.preset)},
+          {"set", options.assignments},
+          {"seed", options.seed},
+          {"engine", options.engine},
+          {"time_scale", options.time_scale},
+          {"path_mtu_bytes", path_mtu},
+          {"qp_timeout_ns", options.qp_timeout_ns},
+          {"stall_timeout_ns", options.stall_timeout_ns}};
+}
+
+}  // namespace
+
+Distribution distribution_of(std::vector<double> values) {
+  std::ranges::sort(values);
+  const auto percentile = [&](size_t p) { return values.at(values.size() * p / 100); };
+  return {std::accumulate(values.begin(), values.end(), 0.0) / values.size(), percentile(50),
+          percentile(95), percentile(99)};
+}
+
+Results compile_results(const Experiment& experiment, const Measurement& measurement,
+                        const Json& fabric, double wall_seconds) {
+  const auto completions = completions_of(experiment, measurement);
+  const Totals totals = totals_of(experiment, measurement, fabric, completions);
+
+  Json summary;
+  summary["format_version"] = summary_format_version;
+  summary["rxeplus_version"] = RXEPLUS_VERSION;
+  summary["flows"] = totals.flows;
+  summary["unfinished"] = totals.unfinished;
+  summary["corrupt"] = totals.corrupt;
+  summary["stalled"] = measurement.stalled;
+  summary["flow_errors"] = measurement.flow_errors;
+  summary["bytes"] = experiment.total_bytes();
+  summary["data_packets"] = totals.data_packets;
+  summary["retransmitted"] = totals.retransmitted;
+  summary["timeouts"] = host_total(fabric, "local_ack_timeout_err");
+  summary["drops"] = totals.drops;
+  summary["drops_by_cause"] = drops_by_cause(fabric);
+  summary["pauses"] = totals.pauses;
+  summary["pause_frames"] = queue_total(fabric, "tx_pause");
+  summary["marks"] = queue_total(fabric, "marked");
+  summary["cnps"] = host_total(fabric, "np_cnp_sent");
+  summary["peak_queue_bytes"] = totals.peak_queue_bytes;
+  summary["makespan_ns"] = completions.empty() ? Json() : Json(totals.makespan_ns);
+  summary["fct_ns"] = distribution_json(completions, &Completion::fct_ns);
+  summary["slowdown"] = distribution_json(completions, &Completion::slowdown);
+  summary["start_lag_ns"] = measurement.start_lag_ns;
+  summary["wall_seconds"] = wall_seconds;
+  summary["settings"] = settings_json(experiment);
+  summary.update(fabric);
+
+  return {totals, fct_text(completions), pfc_text(experiment.topology, measurement.pauses),
+          summary.dump(2, ' ', false, Json::error_handler_t::replace) + '\n'};
+}
+
+bool is_complete_summary(std::istream& summary) {
+  Json json = Json::parse(summary, nullptr, false);
+  return json.is_object() && json["unfinished"] == 0 && json["corrupt"] == 0;
+}
+
+}  // namespace rxelab

@@ -1,0 +1,78 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "run.h"
+
+#include "launch.h"
+#include "result_directory.h"
+#include "rxeplus/units.h"
+
+#include <fmt/core.h>
+#include <nlohmann/json.hpp>
+
+namespace rxelab {
+namespace {
+
+void explain_trouble(const Experiment& experiment, const Measurement& measurement,
+                     const Totals& totals, const std::string& label) {
+  if (measurement.stalled)
+    fmt::print(stderr, "{}: stalled: no byte arrived for {} of fabric time{}\n", label,
+               rxeplus::format_time(experiment.options.stall_timeout_ns),
+               totals.pauses > 0 ? "; if pfc.txt ends in pauses, PFC has deadlocked" : "");
+  for (const auto& [error, flows] : measurement.flow_errors)
+    fmt::print(stderr, "{}: {} flows failed: {}\n", label, flows, error);
+  if (!totals.is_complete())
+    fmt::print(stderr, "{}: of {} flows, {} are unfinished and {} are corrupt\n", label,
+               totals.flows, totals.unfinished, totals.corrupt);
+}
+
+}  // namespace
+
+Experiment load_and_note(const Options& options) {
+  Notes notes;
+  const auto print_notes = [&] {
+    for (const std::string& note : notes) fmt::print(stderr, "rxelab: note: {}\n", note);
+  };
+  try {
+    Experiment experiment = load_experiment(options, notes);
+    print_notes();
+    return experiment;
+  } catch (const Error&) {
+    print_notes();  // a link that was not read may be why a host is unreachable
+    throw;
+  }
+}
+
+StoredRun run_experiment(const Experiment& experiment, const std::filesystem::path& out,
+                         uint64_t time_limit_ns, const std::string& label) {
+  using namespace std::chrono_literals;
+  check_result_directory(out);
+  const auto began = std::chrono::steady_clock::now();
+  rxeplus::Json fabric;
+  Measurement measurement;
+  {
+    ProgressDisplay display(label, experiment);
+    measurement = measure_in_guest(experiment, time_limit_ns, display, fabric);
+  }
+  const double wall_seconds =
+      static_cast<double>((std::chrono::steady_clock::now() - began) / 1ms) / 1e3;
+
+  const Results results = compile_results(experiment, measurement, fabric, wall_seconds);
+  explain_trouble(experiment, measurement, results.totals, label);
+  const auto directory = store_results(out, results);
+  if (directory != out)
+    fmt::print(stderr, "{}: {} keeps its earlier, complete result; this one is in {}\n", label,
+               out.string(), directory.string());
+  return {results.totals, directory};
+}
+
+bool run(const Request& request) {
+  const Experiment experiment = load_and_note(request.options);
+  const auto [totals, directory] =
+      run_experiment(experiment, request.out, request.time_limit_ns, "rxelab");
+  fmt::print("{} of {} flows finished in {:.3f} us: {} drops, {} pauses, peak queue {} bytes\n",
+             totals.flows - totals.unfinished, totals.flows, totals.makespan_ns / 1e3, totals.drops,
+             totals.pauses, totals.peak_queue_bytes);
+  fmt::print("fct.txt, pfc.txt and summary.json are in {}\n", directory.string());
+  return totals.is_complete();
+}
+
+}  // namespace rxelab

@@ -1,0 +1,32 @@
+// SPDX-License-Identifier: GPL-2.0
+// `rxelab run`: one experiment, from its plan to its files.
+#pragma once
+
+#include "results.h"
+
+#include <filesystem>
+
+namespace rxelab {
+
+struct Request {
+  Options options;
+  std::filesystem::path out;
+  uint64_t time_limit_ns = 0;
+};
+
+// Prints what the readers noted about the files.
+Experiment load_and_note(const Options& options);
+
+struct StoredRun {
+  Totals totals;
+  std::filesystem::path directory;
+};
+
+// `label` starts its lines on standard error, which also say why a run is incomplete.
+StoredRun run_experiment(const Experiment& experiment, const std::filesystem::path& out,
+                         uint64_t time_limit_ns, const std::string& label);
+
+// Returns whether every flow finished intact.
+bool run(const Request& request);
+
+}  // namespace rxelab

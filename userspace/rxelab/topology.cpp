@@ -1,0 +1,140 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "topology.h"
+
+#include "rxeplus/units.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <charconv>
+
+namespace rxelab {
+namespace {
+
+// What a switch port can be set to.
+constexpr uint64_t min_rate_bps = 1'000'000;
+constexpr uint64_t max_rate_bps = 1'600'000'000'000;
+constexpr uint64_t max_delay_ns = 1'000'000'000;
+
+void read_switches(LineReader& reader, size_t declared, Topology& topology) {
+  for (size_t listed = 0; listed < declared;) {
+    reader.next_row(listed, declared, "switches");
+    if (listed + reader.words().size() > declared)
+      reader.fail(fmt::format("expected {} more switch ids, as declared, but found {} words",
+                              declared - listed, reader.words().size()));
+    for (size_t column = 0; column < reader.words().size(); column++, listed++) {
+      const NodeId id = read_node(reader, column, topology);
+      if (topology.nodes[id].is_switch) reader.fail(fmt::format("switch {} is listed twice", id));
+      topology.nodes[id].is_switch = true;
+    }
+  }
+}
+
+uint64_t read_rate(const LineReader& reader, size_t column) {
+  const uint64_t rate = reader.value(
+      column, "rate", [](auto& word) { return rxeplus::parse_rate(word, rxeplus::bare::bps); });
+  if (rate < min_rate_bps || rate > max_rate_bps)
+    reader.fail(fmt::format("rate {} is outside {}..{} (a bare number is bit/s)",
+                            reader.words()[column], rxeplus::format_rate(min_rate_bps),
+                            rxeplus::format_rate(max_rate_bps)));
+  return rate;
+}
+
+uint64_t read_delay(const LineReader& reader, size_t column) {
+  const uint64_t delay = reader.value(column, "delay", [](auto& word) {
+    return rxeplus::parse_time(word, rxeplus::bare::seconds);
+  });
+  if (delay > max_delay_ns)
+    reader.fail(fmt::format("delay {} is above the limit of {} (a bare number is seconds)",
+                            reader.words()[column], rxeplus::format_time(max_delay_ns)));
+  return delay;
+}
+
+void refuse_error_rate(const LineReader& reader, size_t column) {
+  const std::string& word = reader.words()[column];
+  double rate = 0;
+  const auto [end, error] = std::from_chars(word.data(), word.data() + word.size(), rate);
+  if (error != std::errc() || end != word.data() + word.size())
+    reader.fail(fmt::format("error rate: '{:.40}' is not a number", word));
+  if (rate != 0)
+    reader.fail(fmt::format("error rate {}: random loss on links is not supported; use 0", word));
+}
+
+void read_link(const LineReader& reader, Topology& topology) {
+  if (reader.words().size() != 5)
+    reader.fail(fmt::format("expected a link, 'A B RATE DELAY ERROR_RATE', but found {} columns",
+                            reader.words().size()));
+  const NodeId a = read_node(reader, 0, topology);
+  const NodeId b = read_node(reader, 1, topology);
+  if (a == b) reader.fail(fmt::format("node {} is linked to itself", a));
+  for (const NodeId id : {a, b})
+    if (!topology.nodes[id].is_switch && !topology.nodes[id].ports.empty())
+      reader.fail(
+          fmt::format("host {} has a second link: several links a host are not supported", id));
+  const uint64_t rate = read_rate(reader, 2);
+  const uint64_t delay = read_delay(reader, 3);
+  refuse_error_rate(reader, 4);
+  topology.link(a, b, rate, delay);
+}
+
+}  // namespace
+
+void Topology::link(NodeId a, NodeId b, uint64_t rate_bps, uint64_t delay_ns) {
+  auto& ports_a = nodes.at(a).ports;
+  auto& ports_b = nodes.at(b).ports;
+  ports_a.push_back({b, ports_b.size(), rate_bps, delay_ns});
+  ports_b.push_back({a, ports_a.size() - 1, rate_bps, delay_ns});
+}
+
+std::vector<NodeId> Topology::hosts() const {
+  std::vector<NodeId> ids;
+  for (NodeId id = 0; id < nodes.size(); id++)
+    if (!nodes[id].is_switch && !nodes[id].ports.empty()) ids.push_back(id);
+  return ids;
+}
+
+size_t Topology::switch_count() const { return std::ranges::count(nodes, true, &Node::is_switch); }
+
+uint64_t Topology::slowest_rate() const {
+  uint64_t rate = max_rate_bps;
+  for (const Node& node : nodes)
+    for (const Port& port : node.ports) rate = std::min(rate, port.rate_bps);
+  return rate;
+}
+
+uint64_t Topology::fastest_rate() const {
+  uint64_t rate = min_rate_bps;
+  for (const Node& node : nodes)
+    for (const Port& port : node.ports) rate = std::max(rate, port.rate_bps);
+  return rate;
+}
+
+NodeId read_node(const LineReader& reader, size_t column, const Topology& topology) {
+  const uint64_t id = reader.value(column, "node", rxeplus::parse_count);
+  if (id >= topology.nodes.size())
+    reader.fail(fmt::format("there is no node {}: the topology declares {} nodes, counted from 0",
+                            id, topology.nodes.size()));
+  return id;
+}
+
+Topology read_topology(LineReader reader, Notes& notes) {
+  // A fourth number, before LINKS, counts the top-of-rack switches. Routing needs no such hint.
+  if (!reader.next() || reader.words().size() < 3 || reader.words().size() > 4)
+    reader.fail("a topology starts with 'NODES SWITCHES LINKS'");
+  const size_t nodes = reader.count(0, "node count", max_nodes);
+  const size_t switches = reader.count(1, "switch count", nodes);
+  const size_t links = reader.count(reader.words().size() - 1, "link count", max_links);
+  if (links == 0) reader.fail("the topology declares no links");
+
+  Topology topology;
+  topology.nodes.resize(nodes);
+  read_switches(reader, switches, topology);
+  for (size_t index = 0; index < links; index++) {
+    reader.next_row(index, links, "links");
+    read_link(reader, topology);
+  }
+  reader.note_surplus(links, "links", notes);
+  return topology;
+}
+
+}  // namespace rxelab

@@ -1,0 +1,52 @@
+// SPDX-License-Identifier: GPL-2.0
+// A fabric's nodes and links, and the HPCC simulator's file of them.
+#pragma once
+
+#include "line_reader.h"
+
+#include <cstdint>
+#include <vector>
+
+namespace rxelab {
+
+using NodeId = uint32_t;
+
+inline constexpr size_t max_nodes = 2048;
+inline constexpr size_t max_links = 8192;
+
+// One end of a full-duplex link.
+struct Port {
+  NodeId peer;
+  size_t peer_port;  // index in the peer's ports
+  uint64_t rate_bps;
+  uint64_t delay_ns;
+};
+
+struct Node {
+  bool is_switch = false;
+  std::vector<Port> ports;  // in the order of the links; a host has at most one
+};
+
+struct Topology {
+  std::vector<Node> nodes;
+
+  void link(NodeId a, NodeId b, uint64_t rate_bps, uint64_t delay_ns);
+  // The hosts that have a link.
+  std::vector<NodeId> hosts() const;
+  size_t switch_count() const;
+  uint64_t slowest_rate() const;
+  uint64_t fastest_rate() const;
+};
+
+// The simulator's IPv4 address of a node, in host order.
+constexpr uint32_t address_of(NodeId node) { return 0x0b000001 + (node << 8); }
+
+// Users see ports counted from 1.
+constexpr size_t port_number(size_t index) { return index + 1; }
+
+Topology read_topology(LineReader reader, Notes& notes);
+
+// A column that names a node of the topology.
+NodeId read_node(const LineReader& reader, size_t column, const Topology& topology);
+
+}  // namespace rxelab
