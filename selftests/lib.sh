@@ -29,6 +29,7 @@ deferred=()
 # shellcheck disable=SC2034
 {
 	us=1000 ms=1000000 mbit=1000000
+	prio3=104 # the traffic class of DSCP 26
 	slack=$((50 * ms))
 	[[ $(< /proc/cmdline) != *time-travel=* ]] || slack=$((1 * ms))
 }
@@ -37,6 +38,12 @@ fail()
 {
 	echo "FAIL: $*" >&2
 	exit 1
+}
+
+skip()
+{
+	echo "SKIP: $*"
+	exit "$KSFT_SKIP"
 }
 
 # expect_eq WHAT ACTUAL EXPECTED
@@ -124,7 +131,7 @@ clean_up()
 run_case()
 (
 	set -eEu -o pipefail
-	trap 'echo "FAIL: ${BASH_SOURCE[0]##*/}:$LINENO: $BASH_COMMAND" >&2' ERR
+	trap 'echo "FAIL: ${BASH_SOURCE[0]##*/}:$LINENO: $BASH_COMMAND" >&2; exit 1' ERR
 	trap clean_up EXIT
 	trap 'exit 1' INT TERM
 	"$@"
@@ -184,11 +191,12 @@ run_cases()
 		run_case "${words[@]}" > >(as_comments) 2>&1
 		status=$?
 		wait $!
-		if kernel_is_quiet_since "$marker" && ((status == 0)); then
-			ktap_test_pass "$case"
-		else
-			ktap_test_fail "$case"
-		fi
+		kernel_is_quiet_since "$marker" || status=$KSFT_FAIL
+		case $status in
+		"$KSFT_PASS") ktap_test_pass "$case" ;;
+		"$KSFT_SKIP") ktap_test_skip "$case" ;;
+		*) ktap_test_fail "$case" ;;
+		esac
 	done
 	ktap_finished
 }

@@ -206,6 +206,6 @@ set_time_scale()
 
 	before=$(< "$time_scale_file")
 	# The kernel frees the last case's namespaces in the background.
-	wait_for write_time_scale "$1" 2> /dev/null
+	wait_for write_time_scale "$1"
 	defer wait_for write_time_scale "$before"
 }

@@ -1,0 +1,34 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# engine: qemu
+#
+# rdma-core's own suite. rdma_core.passes names the tests that stock rxe passes;
+# "selftests/run --stock" checks that list against the whole suite.
+#
+#   a (the suite talks to itself) --- b
+
+# shellcheck source=selftests/lib.sh
+source "${0%/*}/lib.sh"
+
+# Debian ships the suite partly compressed, and it looks for a device's interface
+# where rxe has none.
+unpack_suite()
+{
+	cp -r /usr/share/doc/rdma-core/tests "$scratch"
+	rm "$scratch"/tests/test_{mlx5,efa,cuda}*
+	gunzip "$scratch"/tests/*.gz
+	sed -i "s|'/sys/class/infiniband/{}/device/net/'|'/sys/class/infiniband/{}/parent'|
+		s|check_output(\['ls',|check_output(['cat',|" "$scratch"/tests/*.py
+}
+
+passes_what_stock_passes()
+{
+	local missing extra
+
+	flat_pair
+	unpack_suite
+	/usr/bin/python3 -B "$scratch/tests/run_tests.py" --dev rxt_a --gid 1 -v > "$scratch/log" 2>&1 || true
+	cat $scratch/log
+}
+
+run_cases passes_what_stock_passes

@@ -1,0 +1,140 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# engine: qemu
+#
+# Things that vanish or change while traffic runs on two CPUs. The kernel must stay
+# quiet, and whatever is left must still work.
+#
+#   a --- b        or        a --- s [rxesw] --- b
+
+# shellcheck source=selftests/lib.sh
+source "${0%/*}/lib.sh"
+
+# keeps_flowing HOST
+keeps_flowing()
+{
+	wait_for holds counter "$1" rcvd_pkts -gt $(($(counter "$1" rcvd_pkts) + 200))
+}
+
+namespace_deleted_under_its_device()
+{
+	pair
+	configure a port speed 10mbit
+	configure a cc algo dcqcn
+	start_traffic flow a b --qps 4
+	keeps_flowing b
+
+	# The QPs outlive their namespace; the device goes when their program does.
+	ip netns del rxt_a
+	wait_for test ! -e /sys/class/infiniband/rxt_b
+	kill_jobs
+	wait_for test ! -e /sys/class/infiniband/rxt_a
+
+	ip netns del rxt_b
+	pair
+	traffic a b --ip 6 --count 4
+}
+
+# A namespace's devices share its UDP listeners.
+deleting_one_device_spares_the_other()
+{
+	pair
+	ip -n rxt_b link add spare type veth peer name spare_peer
+	on b rdma link add rxt_c type rxe netdev spare
+	adopt_device c
+	rdma link delete rxt_c
+	traffic a b --count 4
+
+	rdma link delete rxt_b
+	rdma_device b to_a
+	traffic a b --ip 6 --count 4
+}
+
+switch_port_deleted_under_load()
+{
+	local round lossless=(speed 5mbit delay 1ms prio-pfc 3:on)
+
+	star a b
+	configure a port speed 20mbit
+	configure b port speed 20mbit
+	configure a pfc prio-pfc 3:on
+	configure b pfc prio-pfc 3:on
+	# Both ways, so that each port pauses on the other's behalf.
+	start_traffic there a b --tclass "$prio3" --timeout 15 --retries 7
+	start_traffic back b a --tclass "$prio3" --timeout 15 --retries 7
+	for round in {a,b}{,}; do
+		switch_port s a "${lossless[@]}"
+		switch_port s b "${lossless[@]}"
+		on s rxectl switch set buffer 100KB
+		wait_for holds counter "$round" rx_prio3_pause -gt "$(counter "$round" rx_prio3_pause)"
+		tc -n rxt_s qdisc del dev "to_$round" root
+		keeps_flowing "$round"
+		tc -n rxt_s qdisc del dev "to_$(tr ab ba <<< "$round")" root
+	done
+	stop there
+	stop back
+}
+
+qps_die_while_settings_change()
+{
+	local round
+
+	pair
+	configure a port speed 20mbit
+	configure a pfc prio-pfc 3:on watchdog off
+	switch_port a b speed 10mbit prio-ecn all:on ecn-min 0 ecn-max 10KB
+	start pause b pause --dev to_a --prio 3 --quanta 200 --count 100000 --interval 0.01
+	start_traffic survivor a b --tclass "$prio3" --size 8192
+	for round in rc:write:dcqcn:long rc:read:none:short uc:send:dcqcn:all ud:send:none:long; do
+		IFS=: read -r transport verb algorithm response <<< "$round"
+		start_traffic victim a b --tclass "$prio3" --transport "$transport" --verb "$verb" --size 1024 --qps 8
+		configure a cc algo "$algorithm"
+		configure a pfc response "$response"
+		kill -TERM "${job_pid[victim]}"
+		patience=5 wait_for has_exited victim
+	done
+	stop survivor
+}
+
+load_modules()
+{
+	local module
+
+	for module in rdma_rxe rxe_cc_dcqcn sch_rxesw; do
+		[[ -d /sys/module/$module ]] || insmod "$selftests/../build/modules/$module.ko"
+	done
+}
+
+modules_unload_and_reload()
+{
+	! grep -qs . /sys/class/infiniband/*/parent || skip "would remove this host's own rxe devices"
+	load_modules
+	defer load_modules
+	pair
+	configure a cc algo dcqcn
+	switch_port a b speed 1gbit
+	traffic a b --count 4
+	expect_refusal "in use" rmmod rxe_cc_dcqcn
+	expect_refusal "in use" rmmod sch_rxesw
+
+	configure a cc algo none
+	on a rxectl switch del dev to_b
+	wait_for rmmod rxe_cc_dcqcn
+	wait_for rmmod sch_rxesw
+	# With devices and listeners still in two namespaces.
+	rmmod rdma_rxe
+	[[ ! -e /sys/class/infiniband/rxt_a ]] || fail "a device outlived the module"
+
+	load_modules
+	rdma_device a to_b
+	rdma_device b to_a
+	configure a cc algo dcqcn
+	traffic a b --count 4
+}
+
+run_cases \
+	namespace_deleted_under_its_device \
+	deleting_one_device_spares_the_other \
+	switch_port_deleted_under_load \
+	qps_die_while_settings_change \
+	modules_unload_and_reload
