@@ -1,6 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
-# engine: qemu
+# engine: uml
 #
 # Faults of stock rxe. Every case fails there ("selftests/run --stock"), so none
 # may use rxectl.
@@ -20,10 +20,18 @@ qdisc_counter()
 	echo "${BASH_REMATCH[1]}"
 }
 
-# plug END add|change [COMMAND]: a new plug holds every packet.
+# add_plug END: holds every packet.
+add_plug()
+{
+	tc qdisc add dev "rxt_$1" root plug limit 10000000
+	# First of all, or stock rxe's programs would be stuck for a minute.
+	defer tc qdisc del dev "rxt_$1" root
+}
+
+# plug END COMMAND
 plug()
 {
-	tc qdisc "$2" dev "rxt_$1" root plug "${@:3}"
+	tc qdisc change dev "rxt_$1" root plug "$2"
 }
 
 local_drop_is_only_a_loss()
@@ -37,7 +45,7 @@ local_drop_is_only_a_loss()
 held_packet_does_not_delay_exit()
 {
 	flat_pair
-	plug a add limit 1000000
+	add_plug a
 	start_traffic writer a b --size 64 --count 1 --timeout 0
 	wait_for holds qdisc_counter a qlen -eq 1
 
@@ -55,36 +63,31 @@ held_packet_does_not_delay_exit()
 # sends an empty WRITE_ONLY that shifts every later PSN.
 late_ack_during_a_retry()
 {
-	local timeout=18
+	local timeout=20
 
 	# The resending must stall. Stock rxe stops at 64 packets in a qdisc; ours is
-	# slowed to 1.2 Mb/s by the clock, with the same timeout of one second.
+	# slowed to 1.2 Mb/s by the clock, with the same timeout of 4.3 s.
 	if [[ -e $time_scale_file ]]; then
 		set_time_scale 8192
-		timeout=5
+		timeout=7
 	fi
 	flat_pair
-	plug b add limit 1000000
-	plug a add limit 10000000
-	start_traffic writer a b --size 102400 --count 2 --timeout "$timeout" --hold
-	plug a change release_indefinite
-	step writer
+	add_plug b
+	start_traffic writer a b --size 102400 --count 2 --timeout "$timeout"
 
 	# The window of 128 packets has arrived, and its ACKs are held.
 	wait_for holds counter b rcvd_pkts -ge 128
-	tc -batch - <<- EOF
-		qdisc change dev rxt_a root plug block
-		qdisc change dev rxt_b root plug block
-	EOF
+	add_plug a
+	plug b block
 	expect_eq "retries before the plug" "$(counter a completer_retry_err)" 0
 
 	wait_for holds counter a completer_retry_err -ge 1
-	plug b change release
+	plug b release
 	wait_for holds counter a rcvd_pkts -ge 2
-	plug a change release_indefinite
+	plug a release_indefinite
 
 	wait_for holds counter a completer_retry_err -ge 2
-	plug b change release_indefinite
+	plug b release_indefinite
 	finish writer
 }
 

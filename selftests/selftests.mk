@@ -1,1 +1,9 @@
 # SPDX-License-Identifier: GPL-2.0
+# What the selftests need besides the modules: our programs and the kernel's KTAP harness.
+
+.PHONY: selftests
+selftests: tools build/selftests/ktap_helpers.sh
+
+build/selftests/ktap_helpers.sh:
+	@install -D -m 644 \
+		"$(or $(KSRC),$(call cached,source))/tools/testing/selftests/kselftest/$(@F)" $@

@@ -32,7 +32,7 @@ burst()
 expect_drops()
 {
 	expect_eq "drops at $1 towards $2" "$(on "$1" rxectl -j switch show dev "to_$2" | jq -r "
-		[.. | objects | select(.priority == $3) | to_entries[] |
+		[.ports[0].queue[]? | select(.priority == $3) | to_entries[] |
 		 select((.key | startswith(\"drop_\")) and .value > 0) | \"\(.key) \(.value)\"] |
 		join(\", \")")" "${4:+$4 $5}"
 }
@@ -149,7 +149,7 @@ link_down_flushes_the_queue()
 	finish burst lost
 	expect_range "drop_flush" "$(queue_counter s b 0 drop_flush)" \
 		"2000 - ${result[burst.delivered]} - 1" "2000 - ${result[burst.delivered]}"
-	expect_eq "pool in use" "$(on s rxectl -j switch show | jq '.. | .pool_used_bytes? // empty')" 0
+	expect_eq "pool in use" "$(on s rxectl -j switch show | jq .pool_used_bytes)" 0
 }
 
 lossless_link=(speed 100mbit delay 1ms prio-pfc 3:on)

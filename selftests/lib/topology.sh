@@ -175,7 +175,7 @@ counter()
 # setting HOST OBJECT KEY
 setting()
 {
-	rxectl -j "$2" show dev "rxt_$1" | jq -rc "[.] | flatten[0].$3"
+	rxectl -j "$2" show dev "rxt_$1" | jq -rc ".[0].$3"
 }
 
 # qp_field HOST QP KEY
@@ -188,7 +188,7 @@ qp_field()
 queue_counter()
 {
 	on "$1" rxectl -j switch show dev "to_$2" |
-		jq "[.. | objects | select(.priority == $3).$4] | add // 0"
+		jq "[.ports[0].queue[]? | select(.priority == $3).$4] | add // 0"
 }
 
 time_scale_file=/sys/module/rdma_rxe/parameters/time_scale
