@@ -13,3 +13,9 @@ add_executable(rxelab
   guest/fabric.cpp guest/guest.cpp guest/namespace.cpp guest/pause_log.cpp guest/traffic.cpp
   guest/verbs.cpp)
 target_link_libraries(rxelab PRIVATE rxelab_core CLI11::CLI11 PkgConfig::ibverbs)
+
+add_executable(rxelab_test
+  tests/payload_test.cpp tests/planning_test.cpp tests/readers_test.cpp tests/results_test.cpp)
+target_link_libraries(rxelab_test PRIVATE rxelab_core GTest::gmock_main)
+target_compile_options(rxelab_test PRIVATE -O0)
+gtest_discover_tests(rxelab_test)

@@ -1,0 +1,158 @@
+// SPDX-License-Identifier: GPL-2.0
+// Routes, ideal times, presets and what the host decides before a run.
+#include "configuration.h"
+#include "routes.h"
+#include "samples.h"
+
+#include <set>
+
+namespace rxelab {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::IsEmpty;
+
+std::string value_of(const rxeplus::Settings& settings, std::string_view key) {
+  const auto found = std::ranges::find(settings, key, &rxeplus::Setting::key);
+  return found == settings.end() ? "(unset)" : found->value;
+}
+
+Options preset(std::vector<std::string> assignments = {}) {
+  Options options;
+  options.cc = "dcqcn";
+  options.preset = hpcc_sim;
+  options.assignments = std::move(assignments);
+  return options;
+}
+
+TEST(Routes, SpreadOverEqualPathsOnly) {
+  const Topology topology = topology_from(leaf_spine);
+  const Routes routes(topology, 1);
+  EXPECT_THAT(routes.next_ports(2), ElementsAre(1, 2));
+  EXPECT_THAT(routes.next_ports(4), ElementsAre(1));
+  EXPECT_THAT(routes.next_ports(3), ElementsAre(0));
+  EXPECT_THAT(routes.next_ports(1), IsEmpty());
+}
+
+TEST(Routes, CountLinksNotDelay) {
+  const Topology topology = topology_from(
+      "5 3 5\n2 3 4\n0 2 1Gbps 1us 0\n1 3 1Gbps 1us 0\n"
+      "2 4 1Gbps 1us 0\n4 3 1Gbps 1us 0\n2 3 1Gbps 1ms 0\n");
+  EXPECT_THAT(Routes(topology, 1).next_ports(2), ElementsAre(2));
+}
+
+TEST(IdealTimes, UseRealHeadersAndTheBottleneck) {
+  EXPECT_EQ(wire_bytes(1), 4 + 82 + 16);
+  EXPECT_EQ(wire_bytes(2048), 2 * 1106 + 16);
+  // 4 us, 2 x 88.48 ns, and 1024 x 1106 + 16 bytes at 0.08 ns.
+  EXPECT_THAT(ideal_times(topology_from(star), flows_from("1\n0 1 3 100 1048576 2\n")),
+              ElementsAre(4176 + 90604));
+  // 8 us, 353.92 + 3 x 88.48 ns, and 1122 bytes at 0.32 ns.
+  EXPECT_THAT(
+      ideal_times(topology_from(leaf_spine), flows_from("1\n1 0 3 100 1024 2\n", leaf_spine)),
+      ElementsAre(8619 + 359));
+}
+
+TEST(IdealTimes, DoNotOverflow) {
+  EXPECT_EQ(sending_ns(max_flow_bytes, 1'000'000), max_flow_bytes * 8000);
+}
+
+TEST(Preset, HasTheSimulatorsValuesScaledToEachLink) {
+  const Experiment experiment = experiment_from(preset(), leaf_spine);
+  const Configuration configuration(experiment);
+  const auto fast = configuration.link_port(2, 1, true);
+  EXPECT_EQ(value_of(fast, "ecn-min"), "400000");
+  EXPECT_EQ(value_of(fast, "ecn-max"), "1600000");
+  EXPECT_EQ(value_of(fast, "headroom"), "37500");
+  EXPECT_EQ(value_of(fast, "prio-pfc"), "3:on");
+  EXPECT_EQ(value_of(configuration.link_port(2, 0, true), "ecn-min"), "100000");
+  EXPECT_EQ(value_of(configuration.host_parameters(0), "rpg_ai_rate"), "5Mbit");
+  EXPECT_EQ(value_of(configuration.host_parameters(1), "rpg_ai_rate"), "20Mbit");
+  EXPECT_EQ(value_of(configuration.host_parameters(1), "rpg_hai_rate"), "200Mbit");
+  EXPECT_EQ(value_of(configuration.host_parameters(1), "cnp_dscp"), "26");
+  EXPECT_EQ(configuration.buffer_bytes(), 32 << 20);
+}
+
+TEST(Preset, GivesDcqcnsParametersToNoOtherAlgorithm) {
+  Options options = preset();
+  options.cc = "none";
+  const Experiment experiment = experiment_from(options);
+  EXPECT_EQ(value_of(Configuration(experiment).host_parameters(0), "rpg_ai_rate"), "(unset)");
+}
+
+TEST(Preset, YieldsToFlags) {
+  Options options = preset({"ecn_min=5KB", "rpg-ai-rate=1Gbit"});
+  options.pfc = "off";
+  options.buffer = "2MiB";
+  const Experiment experiment = experiment_from(options);
+  const Configuration configuration(experiment);
+  EXPECT_EQ(value_of(configuration.link_port(3, 0, true), "ecn-min"), "5KB");
+  EXPECT_EQ(value_of(configuration.host_parameters(0), "rpg_ai_rate"), "1Gbit");
+  EXPECT_EQ(configuration.buffer_bytes(), 2 << 20);
+  EXPECT_FALSE(configuration.is_lossless());
+}
+
+TEST(Defaults, AreLossyAndMarkOnlyForAnAlgorithmThatListens) {
+  const Experiment experiment = experiment_from({});
+  const Configuration configuration(experiment);
+  EXPECT_FALSE(configuration.is_lossless());
+  EXPECT_EQ(value_of(configuration.link_port(3, 0, false), "prio-ecn"), "all:off");
+  EXPECT_EQ(value_of(configuration.link_port(3, 0, true), "prio-ecn"), "3:on");
+  EXPECT_EQ(value_of(configuration.link_port(0, 0, true), "prio-ecn"), "(unset)");
+}
+
+TEST(Set, ReachesEveryObjectWithTheKeyUnlessItNamesOne) {
+  const Experiment experiment = experiment_from(preset({"prio-pfc=4:on", "pfc.prio-pfc=3:off"}));
+  const Configuration configuration(experiment);
+  EXPECT_EQ(value_of(configuration.link_port(3, 0, true), "prio-pfc"), "3:on 4:on");
+  EXPECT_EQ(value_of(configuration.host_pfc(), "prio-pfc"), "3:on 4:on 3:off");
+}
+
+TEST(Set, SpeedAndDelayChangeTheTopology) {
+  const Experiment experiment = experiment_from(preset({"speed=10gbit", "delay=5us"}));
+  EXPECT_EQ(experiment.topology.fastest_rate(), 10'000'000'000);
+  EXPECT_EQ(experiment.base_rtt_ns, 20'000 + 1769);
+}
+
+TEST(Set, BadValuesAreRefusedWithoutAGuest) {
+  for (const auto& row : std::vector<std::pair<std::string, std::string>>{
+           {"ecn-pmax=2", "ecn-pmax"},
+           {"response=some", "response"},
+           {"switch.window=1", "window"},
+           {"nic.speed=1gbit", "'nic'"},
+           {"algo=dcqcn", "--cc"},
+           {"seed=2", "--seed"},
+           {"buffer", "buffer"},
+       })
+    EXPECT_THAT(refusal_of([&] { experiment_from(preset({row.first})); }), HasSubstr(row.second));
+}
+
+TEST(Seeds, DifferByRunNodeAndPort) {
+  const std::set seeds{derived_seed(1, 1, 1), derived_seed(2, 1, 1), derived_seed(1, 2, 1),
+                       derived_seed(1, 1, 2), derived_seed(1 + (uint64_t{1} << 32), 1, 1)};
+  EXPECT_EQ(seeds.size(), 5);
+}
+
+TEST(QpTimeout, OutlastsAFullBufferAndIsRoundedUp) {
+  Options options;
+  options.buffer = "2MiB";  // 168 us at 100 Gb/s
+  EXPECT_EQ(experiment_from(options).options.qp_timeout_ns, 262'144);
+  options.pfc = "classic";
+  EXPECT_EQ(experiment_from(options).options.qp_timeout_ns, 524'288);
+  options.qp_timeout_ns = 60'000'000;
+  EXPECT_EQ(experiment_from(options).options.qp_timeout_ns, 4096 << 14);
+  EXPECT_EQ(qp_timeout_exponent(1), 1);
+}
+
+TEST(TimeScale, InRealTimeGrowsWithTheSenders) {
+  Options options;
+  options.engine = "qemu";
+  const uint64_t one = experiment_from(options).options.time_scale;
+  const uint64_t two =
+      experiment_from(options, star, "2\n0 2 3 100 1 2\n1 2 3 100 1 2\n").options.time_scale;
+  EXPECT_NEAR(two, 2 * one, 2);
+}
+
+}  // namespace
+}  // namespace rxelab

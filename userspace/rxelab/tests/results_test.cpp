@@ -1,0 +1,110 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "result_directory.h"
+#include "samples.h"
+
+#include <nlohmann/json.hpp>
+
+#include <fstream>
+
+namespace rxelab {
+namespace {
+
+namespace fs = std::filesystem;
+using rxeplus::Json;
+
+Json sample_fabric() {
+  const Json host = Json::parse(R"({"counters": {"tx_data_packets": 10, "np_cnp_sent": 1,
+      "tx_retransmitted_packets": 2, "local_ack_timeout_err": 0}})");
+  const Json port = Json::parse(R"({"queue": [{"peak_bytes": 900, "marked": 3, "tx_pause": 4,
+      "drop_threshold": 5, "drop_buffer": 0, "drop_headroom": 1, "drop_flush": 0}]})");
+  return {{"hosts", {host, host}}, {"ports", {port, port}}};
+}
+
+// Of three flows, the second finishes first, and the third takes last_fct_ns.
+Results sample_results(uint64_t last_fct_ns) {
+  const Experiment experiment = experiment_from(
+      {}, star, "3\n0 2 3 100 1024 2\n1 2 3 200 1024 2.000001\n0 2 3 100 1024 2.000002\n");
+  Measurement measurement;
+  measurement.flows = {{8530, false}, {4200, false}, {last_fct_ns, false}};
+  measurement.pauses = {{2'000'003'000, 1, 0, true}, {2'000'004'000, 3, 2, false}};
+  return compile_results(experiment, measurement, sample_fabric(), 1.5);
+}
+
+TEST(Statistics, FollowTheSimulatorsPercentiles) {
+  EXPECT_THAT(distribution_of({4, 1, 3, 2}), testing::FieldsAre(2.5, 3, 4, 4));
+  std::vector<double> values;
+  for (int value = 199; value >= 0; value--) values.push_back(value);
+  EXPECT_THAT(distribution_of(values), testing::FieldsAre(99.5, 100, 190, 198));
+}
+
+TEST(Results, HaveTheSimulatorsColumns) {
+  const Results results = sample_results(0);
+  EXPECT_EQ(results.fct,
+            "0b000101 0b000201 10000 200 1024 2000001000 4200 4265\n"
+            "0b000001 0b000201 10000 100 1024 2000000000 8530 4265\n");
+  EXPECT_EQ(results.pfc, "2000003000 1 0 1 1\n2000004000 3 1 3 0\n");
+}
+
+TEST(Results, SummaryAddsUpTheCounters) {
+  const Json summary = Json::parse(sample_results(0).summary);
+  EXPECT_EQ(summary["unfinished"], 1);
+  EXPECT_EQ(summary["data_packets"], 20);
+  EXPECT_EQ(summary["drops"], 12);
+  EXPECT_EQ(summary["drops_by_cause"]["headroom"], 2);
+  EXPECT_EQ(summary["pauses"], 1);
+  EXPECT_EQ(summary["peak_queue_bytes"], 900);
+  EXPECT_EQ(summary["makespan_ns"], 8530);
+  EXPECT_EQ(summary["slowdown"]["mean"], 1.5);  // of 2 and, by the floor, 1
+}
+
+TEST(Results, ACorruptFlowMakesARunIncomplete) {
+  Measurement measurement;
+  measurement.flows = {{5000, true}};
+  EXPECT_FALSE(
+      compile_results(experiment_from({}), measurement, sample_fabric(), 1).totals.is_complete());
+}
+
+class ResultDirectory : public testing::Test {
+ protected:
+  ~ResultDirectory() override { fs::remove_all(root); }
+
+  static std::string content(const fs::path& path) {
+    std::ifstream file(path);
+    return {std::istreambuf_iterator(file), {}};
+  }
+
+  const fs::path root = testing::TempDir() + "rxelab-test." + std::to_string(getpid());
+  const fs::path out = root / "out";
+  const Results complete = sample_results(9000);
+  const Results incomplete = sample_results(0);
+};
+
+TEST_F(ResultDirectory, IncompleteRunLeavesACompleteOneAlone) {
+  EXPECT_EQ(store_results(out, incomplete), out);
+  EXPECT_EQ(store_results(out, complete), out);
+  EXPECT_EQ(store_results(out, incomplete), out / "incomplete");
+  EXPECT_EQ(content(out / "summary.json"), complete.summary);
+  EXPECT_EQ(content(out / "incomplete/fct.txt"), incomplete.fct);
+  store_results(out, complete);
+  EXPECT_EQ(std::distance(fs::directory_iterator(out), {}), 3);
+}
+
+TEST_F(ResultDirectory, FullDiskLeavesTheEarlierResult) {
+  store_results(out, complete);
+  fs::create_symlink("/dev/full", out / (".summary.json." + std::to_string(getpid())));
+  EXPECT_THAT(refusal_of([&] { store_results(out, sample_results(7000)); }),
+              testing::HasSubstr("No space left"));
+  EXPECT_EQ(content(out / "fct.txt"), complete.fct);
+  EXPECT_EQ(std::distance(fs::directory_iterator(out), {}), 3);
+}
+
+TEST_F(ResultDirectory, CheckCreatesNothingAndRefusesAFile) {
+  check_result_directory(out);
+  EXPECT_FALSE(fs::exists(root));
+  store_results(out, complete);
+  EXPECT_THAT(refusal_of([&] { check_result_directory(out / "fct.txt/deeper"); }),
+              testing::HasSubstr("fct.txt is not a directory"));
+}
+
+}  // namespace
+}  // namespace rxelab
