@@ -43,7 +43,7 @@ demo: deps-build guest-uml build/cmake/build.ninja
 	@$(call ninja,rxelab rxectl)
 	build/bin/rxelab study incast --out build/demo
 
-lint: deps-lint tools
+lint: deps-lint netlink build/cmake/build.ninja
 	@mk/tally "$(MAKE) -f mk/lint.mk"
 
 lint-%: netlink build/cmake/build.ninja FORCE

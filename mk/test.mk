@@ -3,9 +3,10 @@
 
 .PHONY: test unit unit-programs
 
--include selftests/selftests.mk
+include selftests/selftests.mk
 
-suites := mk/tests/unit mk/tests/build qemu/tests/run selftests/run userspace/rxelab/tests/e2e
+suites := mk/tests/unit mk/tests/build qemu/tests/run selftests/run "selftests/run --stock" \
+	userspace/rxelab/tests/e2e
 
 unit-programs: netlink build/cmake/build.ninja
 	@$(call ninja,all)
@@ -13,5 +14,6 @@ unit-programs: netlink build/cmake/build.ninja
 unit: unit-programs
 	@mk/tally mk/tests/unit
 
-test: deps-test unit-programs guest-uml guest-debian stock-guest-uml stock-guest-debian
+test: deps-test unit-programs selftests guest-uml guest-debian \
+      stock-guest-uml stock-guest-debian
 	@mk/tally $(suites)
