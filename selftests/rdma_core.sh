@@ -21,14 +21,27 @@ unpack_suite()
 		s|check_output(\['ls',|check_output(['cat',|" "$scratch"/tests/*.py
 }
 
+# Prints the tests that passed. test_resize_cq races with its own traffic, on stock too.
+passed_tests()
+{
+	awk -F '[()]' '/^test_[a-z0-9_]* \(tests\./ { name = $2 }
+		/(^|\.\.\. )ok$/ && name !~ /test_resize_cq$/ { print name }' "$scratch/log" | sort
+}
+
 passes_what_stock_passes()
 {
-	local missing extra
+	local expected selection=()
+
+	mapfile -t expected < <(grep -v '^#' "$selftests/rdma_core.passes")
+	[[ ! -e $time_scale_file ]] || selection=("${expected[@]}")
 
 	flat_pair
 	unpack_suite
-	/usr/bin/python3 -B "$scratch/tests/run_tests.py" --dev rxt_a --gid 1 -v > "$scratch/log" 2>&1 || true
-	cat $scratch/log
+	/usr/bin/python3 -B "$scratch/tests/run_tests.py" --dev rxt_a --gid 1 -v "${selection[@]}" \
+		> "$scratch/log" 2>&1 || true
+	sed -n '/^======\|^Ran /,$p' "$scratch/log"
+	diff <(printf '%s\n' "${expected[@]}") <(passed_tests) || fail "'<' did not pass, '>' is not listed"
+	echo "passed: ${#expected[@]}"
 }
 
 run_cases passes_what_stock_passes

@@ -55,7 +55,7 @@ delay_adds_to_serialisation()
 	bottleneck delay 20ms
 	switch_port s a speed 1mbit delay 30ms
 	traffic a b --size 1024 --depth 1 --count 5
-	expect_range "round trip" "${result[traffic.latency_median_ns]}" round_trip "round_trip + slack / 10"
+	expect_range "round trip" "${result[traffic.latency_median_ns]}" "$round_trip" "round_trip + slack / 10"
 
 	# Packets share the wire: a burst pays the delay once.
 	burst 500
