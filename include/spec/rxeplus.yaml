@@ -88,10 +88,10 @@ attribute-sets:
         type: u32
         enum: unit
       -
-        name: min
+        name: min-value
         type: u64
       -
-        name: max
+        name: max-value
         type: u64
       -
         name: default

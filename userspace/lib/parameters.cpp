@@ -25,7 +25,7 @@ uint64_t parse_parameter(const Json& parameter, const std::string& text) {
   const Scale scale = scale_of(parameter);
   try {
     const uint64_t value = parse_quantity(scale.unit, text, scale.bare_unit);
-    if (value < parameter.at("min").get<uint64_t>() || value > parameter.at("max").get<uint64_t>())
+    if (value < parameter.at("min_value").get<uint64_t>() || value > parameter.at("max_value").get<uint64_t>())
       throw Error(fmt::format("{} is out of range", format_quantity(scale.unit, value)));
     return value;
   } catch (const Error& error) {
@@ -69,8 +69,8 @@ Json parameter_values(const Json& parameters) {
 
 std::string parameter_range(const Json& parameter) {
   const Unit unit = scale_of(parameter).unit;
-  return fmt::format("{}..{}", format_quantity(unit, parameter.at("min").get<uint64_t>()),
-                     format_quantity(unit, parameter.at("max").get<uint64_t>()));
+  return fmt::format("{}..{}", format_quantity(unit, parameter.at("min_value").get<uint64_t>()),
+                     format_quantity(unit, parameter.at("max_value").get<uint64_t>()));
 }
 
 }  // namespace rxeplus

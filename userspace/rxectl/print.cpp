@@ -63,7 +63,7 @@ std::string render(const Json& object, spec::Attributes legend, size_t indent) {
 Json present_parameter(const Json& parameter) {
   Json shown = parameter;
   shown.erase("explicit");
-  for (const char* number : {"min", "max", "default"})
+  for (const char* number : {"min_value", "max_value", "default"})
     shown[number] = rxeplus::parameter_number(parameter, number);
   if (shown["unit"] == "ns") shown["unit"] = "us";
   if (shown["unit"] == "bps") shown["unit"] = "Mb/s";

@@ -133,8 +133,8 @@ TEST_P(ParameterRefusals, ValuesJustOutOfRange) {
         return send_json({{"algo", algorithm["name"]}, {"param", Json::array({entry})}});
       };
       SCOPED_TRACE(parameter.dump());
-      const auto min = parameter["min"].get<uint64_t>();
-      const auto max = parameter["max"].get<uint64_t>();
+      const auto min = parameter["min_value"].get<uint64_t>();
+      const auto max = parameter["max_value"].get<uint64_t>();
       EXPECT_TRUE(min == 0 || is_refusal(send_value(min - 1)));
       EXPECT_TRUE(max == UINT64_MAX || is_refusal(send_value(max + 1)));
     }

@@ -24,10 +24,10 @@ std::string request(Object object, const std::string& line, const char* current 
 
 Json algorithm() {
   return Json::parse(R"({"name": "toy", "param": [
-    {"name": "cut_period", "unit": "ns", "min": 500, "max": 131071000},
-    {"name": "step", "unit": "bps", "min": 0, "max": 1600000000000},
-    {"name": "window", "unit": "bytes", "min": 0, "max": 1048576},
-    {"name": "gain", "unit": "none", "min": 10, "max": 11}]})");
+    {"name": "cut_period", "unit": "ns", "min_value": 500, "max_value": 131071000},
+    {"name": "step", "unit": "bps", "min_value": 0, "max_value": 1600000000000},
+    {"name": "window", "unit": "bytes", "min_value": 0, "max_value": 1048576},
+    {"name": "gain", "unit": "none", "min_value": 10, "max_value": 11}]})");
 }
 
 std::string parameters(const std::string& line) {

@@ -51,12 +51,12 @@ TEST(Print, ParametersAreInMicrosecondsAndMegabits) {
 
 TEST(Print, AlgorithmsListTheirParameters) {
   const Json algorithm = present_algorithm(Json::parse(R"({"name": "toy", "help": "A toy.",
-    "needs": ["cnp"], "param": [{"name": "step", "unit": "bps", "min": 1000, "max": 2000000,
+    "needs": ["cnp"], "param": [{"name": "step", "unit": "bps", "min_value": 1000, "max_value": 2000000,
     "default": 1000000, "help": "The step.", "follows_port": true, "device_only": false}]})"));
   EXPECT_EQ(text("algo-get", algorithm),
             "toy needs cnp\n"
             "    A toy.\n"
-            "    step unit Mb/s min 0.001 max 2 default 1 follows-port\n"
+            "    step unit Mb/s min-value 0.001 max-value 2 default 1 follows-port\n"
             "        The step.\n");
 }
 
