@@ -1,0 +1,104 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * RoCEv2 congestion notifications. A receiver answers marks whatever its own
+ * algorithm, since the choice is the sender's, and may differ by QP.
+ */
+
+#include <net/dsfield.h>
+#include <net/inet_ecn.h>
+
+#include "rxe_plus.h"
+
+enum { NP_INTERVAL, NP_DSCP, NP_PRIO };
+
+static const struct rxe_cc_param rxe_np_table[] = {
+	[NP_INTERVAL] = {
+		"min_time_between_cnps", RXEPLUS_UNIT_NS,
+		4 * RXE_USEC, 0, 10 * RXE_SEC, rxe_cc_by_rtt,
+		"least time between two CNPs for one QP" },
+	[NP_DSCP] = {
+		"cnp_dscp", RXEPLUS_UNIT_NONE, 48, 0, RXE_DSCPS - 1, NULL,
+		"the DSCP of CNPs" },
+	[NP_PRIO] = {
+		"cnp_802p_prio", RXEPLUS_UNIT_NONE, 6, 0, RXE_PRIOS - 1, NULL,
+		"the priority of CNPs on this port" },
+};
+
+/* Not an algorithm: the table lets netlink treat these as it treats theirs. */
+const struct rxe_cc_ops rxe_np_params = {
+	.params = rxe_np_table,
+	.nr_params = ARRAY_SIZE(rxe_np_table),
+};
+
+static struct sk_buff *rxe_cnp_build(struct rxe_qp *qp, u8 dscp)
+{
+	struct rxe_pkt_info pkt = {
+		.qp = qp,
+		.paylen = rxe_opcode[RXE_OPCODE_CNP].length + RXE_ICRC_SIZE,
+	};
+	struct rxe_av av = qp->pri_av;
+	struct sk_buff *skb;
+
+	skb = rxe_init_packet(to_rdev(qp->ibqp.device), &av, pkt.paylen, &pkt);
+	if (!skb)
+		return NULL;
+
+	memset(pkt.hdr, 0, pkt.paylen);
+	bth_init(&pkt, RXE_OPCODE_CNP, 0, 0, 0, IB_DEFAULT_PKEY_FULL,
+		 qp->attr.dest_qp_num, 0, 0);
+	__bth_set_becn(pkt.hdr, 1);
+
+	av.grh.traffic_class = dscp << 2 | INET_ECN_ECT_0;
+	if (rxe_prepare(&av, &pkt, skb)) {
+		rxe_put_skb(skb);
+		return NULL;
+	}
+	return skb;
+}
+
+/* A packet for @qp carried a congestion mark. */
+void rxe_cnp_marked(struct rxe_qp *qp)
+{
+	struct rxe_flow *flow = &qp->flow;
+	struct rxe_nic *nic = flow->nic;
+	struct sk_buff *skb;
+	bool due;
+	u64 now;
+	u8 dscp;
+
+	spin_lock_bh(&nic->lock);
+	now = rxe_clock_now();
+	due = now >= flow->next_cnp;
+	if (due)
+		flow->next_cnp = now + nic->np.value[NP_INTERVAL];
+	dscp = nic->np.value[NP_DSCP];
+	spin_unlock_bh(&nic->lock);
+
+	skb = due ? rxe_cnp_build(qp, dscp) : NULL;
+	if (!skb)
+		return;
+
+	spin_lock_bh(&nic->lock);
+	rxe_nic_classify(nic, skb, nic->np.value[NP_PRIO]);
+	skb_set_owner_w(skb, qp->sk->sk);
+	if (rxe_sched_direct(nic, skb))
+		rxe_nic_count(nic, RXE_CNT_CNP_SENT);
+	rxe_sched_unlock(nic);
+}
+
+/* rxe has checked the ICRC, and that it comes from the QP's peer. */
+void rxe_cnp_receive(struct rxe_qp *qp)
+{
+	struct rxe_flow *flow = &qp->flow;
+	struct rxe_nic *nic = flow->nic;
+	u64 now;
+
+	spin_lock_bh(&nic->lock);
+	now = rxe_clock_now();
+	flow->cnps++;
+	rxe_nic_count(nic, rxe_flow_cc(flow)->ops->cnp ? RXE_CNT_CNP_HANDLED :
+							 RXE_CNT_CNP_IGNORED);
+	rxe_cc_event(flow, cnp, .now = now);
+	rxe_sched_wake(flow, now);
+	rxe_sched_unlock(nic);
+}

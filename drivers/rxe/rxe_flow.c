@@ -1,0 +1,364 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * A QP as the scheduler sees it: two short queues that rxe's requester and
+ * responder keep filled, and one rate for both.
+ *
+ * The responder's output stays in one queue because an ACK that overtakes a
+ * READ response reads as a loss.
+ */
+
+#include <net/dsfield.h>
+#include <net/inet_ecn.h>
+
+#include "rxe_plus.h"
+
+/* A task builds packets up to the first mark, and is woken at the second. */
+#define RXE_LANE_FULL		16
+#define RXE_LANE_LOW		8
+/* The responder does not wait to send an ACK or a NAK. */
+#define RXE_LANE_LIMIT		64
+/* Requests that may wait for the responder, as they do behind a paced READ. */
+#define RXE_BACKLOG_LIMIT	16384
+
+static struct sk_buff_head *rxe_requests(struct rxe_flow *flow)
+{
+	return &flow->lanes[RXE_LANE_REQUESTS].queue;
+}
+
+static struct sk_buff_head *rxe_responses(struct rxe_flow *flow)
+{
+	return &flow->lanes[RXE_LANE_RESPONSES].queue;
+}
+
+static bool rxe_flow_is_connected(struct rxe_flow *flow)
+{
+	enum ib_qp_type type = qp_type(flow_to_qp(flow));
+
+	return type == IB_QPT_RC || type == IB_QPT_UC;
+}
+
+bool rxe_flow_has_peer(struct rxe_qp *qp)
+{
+	return rxe_flow_is_connected(&qp->flow) &&
+	       READ_ONCE(qp->attr.qp_state) >= IB_QPS_RTR;
+}
+
+static bool rxe_lane_full(struct rxe_flow *flow, enum rxe_lane_id id)
+{
+	struct rxe_lane *lane = &flow->lanes[id];
+	bool full;
+
+	/* Only the caller adds to this lane. */
+	if (skb_queue_len_lockless(&lane->queue) < RXE_LANE_FULL)
+		return false;
+
+	spin_lock_bh(&flow->nic->lock);
+	full = skb_queue_len(&lane->queue) >= RXE_LANE_FULL;
+	lane->task_waits = full;
+	spin_unlock_bh(&flow->nic->lock);
+	return full;
+}
+
+bool rxe_flow_requester_waits(struct rxe_qp *qp)
+{
+	/* The peer discards all that follows an RNR NAK. */
+	return qp->req.wait_for_rnr_timer ||
+	       rxe_lane_full(&qp->flow, RXE_LANE_REQUESTS);
+}
+
+bool rxe_flow_responder_waits(struct rxe_qp *qp, struct rxe_pkt_info *pkt)
+{
+	return !(pkt->mask & RXE_WRITE_OR_SEND_MASK) &&
+	       rxe_lane_full(&qp->flow, RXE_LANE_RESPONSES);
+}
+
+static void rxe_flow_refill(struct rxe_flow *flow, struct rxe_lane *lane)
+{
+	struct rxe_qp *qp = flow_to_qp(flow);
+
+	if (!lane->task_waits || skb_queue_len(&lane->queue) > RXE_LANE_LOW)
+		return;
+
+	lane->task_waits = false;
+	if (!rxe_get(qp))
+		return;
+	rxe_sched_task(lane == &flow->lanes[RXE_LANE_REQUESTS] ? &qp->send_task :
+								 &qp->recv_task);
+	rxe_put(qp);
+}
+
+static void rxe_flow_add_request(struct rxe_flow *flow, struct rxe_pkt_info *pkt,
+				 struct sk_buff *skb)
+{
+	struct rxe_tx_cb *cb = rxe_tx_cb(skb);
+	struct rxe_qp *qp = flow_to_qp(flow);
+
+	cb->data = true;
+	cb->psn = pkt->psn;
+	cb->psns = 1;
+	if (pkt->mask & RXE_READ_MASK)
+		cb->psns = max(DIV_ROUND_UP(reth_len(pkt), qp->mtu), 1);
+	if (pkt->mask & RXE_WRITE_OR_SEND_MASK)
+		cb->is_long = READ_ONCE(pkt->wqe->dma.length) >
+			      flow->nic->pfc.short_size;
+
+	if (qp_type(qp) == IB_QPT_RC) {
+		/* Within a message, the window decides when to ask. */
+		bth_set_ack(pkt, pkt->mask & RXE_END_MASK);
+		rxe_window_start(flow, pkt->psn);
+	}
+	__skb_queue_tail(rxe_requests(flow), skb);
+}
+
+static void rxe_flow_add_response(struct rxe_flow *flow,
+				  struct rxe_pkt_info *pkt, struct sk_buff *skb)
+{
+	const struct resp_res *res = flow_to_qp(flow)->resp.res;
+	struct sk_buff_head *queue = rxe_responses(flow);
+	struct sk_buff *last = skb_peek_tail(queue);
+	struct rxe_tx_cb *cb = rxe_tx_cb(skb);
+
+	if (pkt->opcode == IB_OPCODE_RC_ACKNOWLEDGE) {
+		cb->plain_ack = (aeth_syn(pkt) & AETH_TYPE_MASK) == AETH_ACK;
+	} else if (res && res->type == RXE_READ_MASK) {
+		cb->data = true;
+		cb->is_long = res->read.length > flow->nic->pfc.short_size;
+		cb->resent = res->replay;
+	}
+
+	/* ACKs are cumulative, so a pause need not pile them up. */
+	if (skb_queue_len(queue) >= RXE_LANE_FULL && cb->plain_ack &&
+	    rxe_tx_cb(last)->plain_ack)
+		consume_skb(__skb_dequeue_tail(queue));
+
+	if (skb_queue_len(queue) >= RXE_LANE_LIMIT) {
+		rxe_nic_count(flow->nic, RXE_CNT_TX_DISCARDED);
+		kfree_skb(skb);
+		return;
+	}
+	__skb_queue_tail(queue, skb);
+}
+
+void rxe_flow_enqueue(struct rxe_qp *qp, struct rxe_pkt_info *pkt,
+		      struct sk_buff *skb)
+{
+	struct rxe_flow *flow = &qp->flow;
+	struct rxe_nic *nic = flow->nic;
+
+	spin_lock_bh(&nic->lock);
+	rxe_nic_classify(nic, skb, rxe_pfc_priority(nic, skb));
+	if (pkt->mask & RXE_REQ_MASK)
+		rxe_flow_add_request(flow, pkt, skb);
+	else
+		rxe_flow_add_response(flow, pkt, skb);
+	rxe_sched_wake(flow, rxe_clock_now());
+	rxe_sched_unlock(nic);
+}
+
+/* The packet that gives the flow its priority. */
+struct sk_buff *rxe_flow_head(const struct rxe_flow *flow)
+{
+	return skb_peek(&flow->lanes[RXE_LANE_RESPONSES].queue) ?:
+	       skb_peek(&flow->lanes[RXE_LANE_REQUESTS].queue);
+}
+
+/* The lane that could send at @start, or NULL and what the flow waits for. */
+struct rxe_lane *rxe_flow_pick(struct rxe_flow *flow, u64 now, u64 start,
+			       enum rxe_flow_wait *wait)
+{
+	struct sk_buff *skb = skb_peek(rxe_responses(flow));
+	int i, id = flow->next_lane;
+
+	/* An ACK goes first; data take turns. */
+	if (skb && !rxe_tx_cb(skb)->data)
+		id = RXE_LANE_RESPONSES;
+
+	rxe_cc_tick(flow, now);
+	*wait = RXE_FLOW_IDLE;
+	for (i = 0; i < RXE_LANES; i++, id = (id + 1) % RXE_LANES) {
+		skb = skb_peek(&flow->lanes[id].queue);
+		if (!skb || rxe_tx_cb(skb)->prio != flow->prio ||
+		    (id == RXE_LANE_REQUESTS && !rxe_window_open(flow)))
+			continue;
+
+		if (rxe_pfc_holds(flow->nic, skb, now))
+			*wait = max(*wait, RXE_FLOW_PAUSED);
+		else if (rxe_tx_cb(skb)->data && flow->due.ns > start)
+			*wait = RXE_FLOW_THROTTLED;
+		else
+			return &flow->lanes[id];
+	}
+	return NULL;
+}
+
+static void rxe_set_ect(struct sk_buff *skb)
+{
+	if (skb->protocol == htons(ETH_P_IP)) {
+		if (INET_ECN_is_not_ect(ip_hdr(skb)->tos))
+			ip_hdr(skb)->tos |= INET_ECN_ECT_0;
+	} else if (INET_ECN_is_not_ect(ipv6_get_dsfield(ipv6_hdr(skb)))) {
+		ipv6_change_dsfield(ipv6_hdr(skb), U8_MAX, INET_ECN_ECT_0);
+	}
+}
+
+/* After this, @skb no longer needs its QP. */
+static void rxe_flow_release(struct rxe_flow *flow, struct sk_buff *skb)
+{
+	/* Only a connected peer knows where to send a CNP. */
+	if (rxe_flow_cc(flow)->ops->needs & RXEPLUS_SIGNAL_CNP &&
+	    rxe_flow_is_connected(flow))
+		rxe_set_ect(skb);
+
+	if (rxe_tx_cb(skb)->data)
+		rxe_nic_count(flow->nic, RXE_CNT_TX_DATA);
+	if (rxe_tx_cb(skb)->resent) {
+		rxe_nic_count(flow->nic, RXE_CNT_TX_RETRANSMITTED);
+		flow->retransmitted++;
+	}
+	skb_set_owner_w(skb, flow_to_qp(flow)->sk->sk);
+}
+
+struct sk_buff *rxe_flow_take(struct rxe_flow *flow, struct rxe_lane *lane,
+			      u64 now, u64 start)
+{
+	struct sk_buff *skb = __skb_dequeue(&lane->queue);
+	const struct rxe_tx_cb *cb = rxe_tx_cb(skb);
+
+	if (&lane->queue == rxe_requests(flow) && flow->window.started)
+		rxe_window_sent(flow, skb, now);
+
+	if (cb->data) {
+		flow->next_lane = (lane - flow->lanes + 1) % RXE_LANES;
+		rxe_pace_advance(&flow->due, start, cb->wire_bytes, flow->cc.rate);
+		rxe_cc_event(flow, sent, .now = now, .bytes = cb->wire_bytes);
+	}
+	rxe_flow_release(flow, skb);
+	rxe_flow_refill(flow, lane);
+	return skb;
+}
+
+static bool rxe_is_marked(const struct sk_buff *skb)
+{
+	if (skb->protocol == htons(ETH_P_IP))
+		return INET_ECN_is_ce(ip_hdr(skb)->tos);
+	return INET_ECN_is_ce(ipv6_get_dsfield(ipv6_hdr(skb)));
+}
+
+bool rxe_flow_receive(struct rxe_pkt_info *pkt)
+{
+	struct rxe_nic *nic = &pkt->rxe->nic;
+	struct rxe_qp *qp = pkt->qp;
+
+	/* Multicast and loopback. */
+	if (!qp || pkt->mask & RXE_LOOPBACK_MASK)
+		return !(pkt->mask & RXE_CONTROL_MASK);
+
+	if (pkt->opcode == RXE_OPCODE_CNP) {
+		rxe_cnp_receive(qp);
+		return false;
+	}
+
+	if (rxe_is_marked(PKT_TO_SKB(pkt))) {
+		rxe_nic_count(nic, RXE_CNT_ECN_MARKED);
+		/* The peer's rate does not govern its ACKs. */
+		if (rxe_flow_is_connected(&qp->flow) &&
+		    pkt->mask & (RXE_REQ_MASK | RXE_PAYLOAD_MASK))
+			rxe_cnp_marked(qp);
+	}
+
+	if (!(pkt->mask & RXE_REQ_MASK)) {
+		spin_lock_bh(&nic->lock);
+		rxe_window_response(&qp->flow, pkt, rxe_clock_now());
+		rxe_sched_unlock(nic);
+	} else if (skb_queue_len_lockless(&qp->req_pkts) >= RXE_BACKLOG_LIMIT) {
+		rxe_nic_count(nic, RXE_CNT_RX_DISCARDED);
+		return false;
+	}
+	return true;
+}
+
+/* The requester is about to build its unacknowledged packets again. */
+void rxe_flow_rewind(struct rxe_qp *qp)
+{
+	struct rxe_flow *flow = &qp->flow;
+
+	spin_lock_bh(&flow->nic->lock);
+	__skb_queue_purge(rxe_requests(flow));
+	rxe_window_rewind(flow, qp->comp.psn);
+	flow->retries++;
+	rxe_sched_wake(flow, rxe_clock_now());
+	spin_unlock_bh(&flow->nic->lock);
+}
+
+/*
+ * Empties a lane when its QP fails, is reset or is destroyed. rxe has already
+ * reported datagrams as sent, and the peer waits for the last ACK or the NAK
+ * that explains the failure, so these still leave. RC requests do not.
+ */
+static void rxe_flow_flush(struct rxe_flow *flow, enum rxe_lane_id id)
+{
+	struct sk_buff_head *queue = &flow->lanes[id].queue;
+	struct sk_buff *skb;
+
+	spin_lock_bh(&flow->nic->lock);
+	if (id == RXE_LANE_REQUESTS && qp_type(flow_to_qp(flow)) == IB_QPT_RC) {
+		__skb_queue_purge(queue);
+		flow->window = (struct rxe_window){};
+	}
+	while ((skb = __skb_dequeue(queue))) {
+		rxe_flow_release(flow, skb);
+		rxe_sched_direct(flow->nic, skb);
+	}
+	rxe_sched_wake(flow, rxe_clock_now());
+	rxe_sched_unlock(flow->nic);
+}
+
+void rxe_flow_flush_requests(struct rxe_qp *qp)
+{
+	rxe_flow_flush(&qp->flow, RXE_LANE_REQUESTS);
+}
+
+void rxe_flow_flush_responses(struct rxe_qp *qp)
+{
+	rxe_flow_flush(&qp->flow, RXE_LANE_RESPONSES);
+}
+
+void rxe_flow_set_mtu(struct rxe_qp *qp)
+{
+	struct rxe_flow *flow = &qp->flow;
+
+	spin_lock_bh(&flow->nic->lock);
+	flow->cc.mtu = qp->mtu;
+	rxe_cc_restart(flow, rxe_clock_now());
+	rxe_sched_unlock(flow->nic);
+}
+
+void rxe_flow_init(struct rxe_qp *qp)
+{
+	struct rxe_dev *rxe = to_rdev(qp->ibqp.device);
+	struct rxe_flow *flow = &qp->flow;
+
+	flow->nic = &rxe->nic;
+	__skb_queue_head_init(rxe_requests(flow));
+	__skb_queue_head_init(rxe_responses(flow));
+	INIT_LIST_HEAD(&flow->band_node);
+	RB_CLEAR_NODE(&flow->throttled_node);
+	flow->credit = 1;
+	flow->cc.mtu = rxe->port.mtu_cap;
+
+	spin_lock_bh(&rxe->nic.lock);
+	list_add_tail(&flow->nic_node, &rxe->nic.flows);
+	rxe_cc_restart(flow, rxe_clock_now());
+	spin_unlock_bh(&rxe->nic.lock);
+}
+
+/* Both lanes have been flushed, so the scheduler has let go of the flow. */
+void rxe_flow_cleanup(struct rxe_qp *qp)
+{
+	struct rxe_flow *flow = &qp->flow;
+
+	spin_lock_bh(&flow->nic->lock);
+	list_del(&flow->nic_node);
+	spin_unlock_bh(&flow->nic->lock);
+	rxe_cc_config_free(flow->own_cc);
+}

@@ -1,0 +1,46 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Everything of ours that the patched stock driver embeds or calls. */
+#ifndef RXE_HOOKS_H
+#define RXE_HOOKS_H
+
+#include <rxeplus/clock.h>
+
+#include "rxe_state.h"
+
+struct rxe_dev;
+struct rxe_pkt_info;
+struct rxe_qp;
+
+int rxe_plus_init(void);
+void rxe_plus_exit(void);
+
+/* A device's life. */
+int rxe_nic_init(struct rxe_dev *rxe, struct net_device *ndev);
+void rxe_nic_cleanup(struct rxe_dev *rxe);
+void rxe_nic_event(struct rxe_dev *rxe, unsigned long event);
+void rxe_pfc_update_counters(struct rxe_dev *rxe);
+
+/* A queue pair's life. */
+void rxe_flow_init(struct rxe_qp *qp);
+void rxe_flow_set_mtu(struct rxe_qp *qp);
+void rxe_flow_flush_requests(struct rxe_qp *qp);
+void rxe_flow_flush_responses(struct rxe_qp *qp);
+void rxe_flow_cleanup(struct rxe_qp *qp);
+
+/* Sending. The scheduler wakes a task that it has told to wait. */
+bool rxe_flow_requester_waits(struct rxe_qp *qp);
+bool rxe_flow_responder_waits(struct rxe_qp *qp, struct rxe_pkt_info *pkt);
+u32 rxe_flow_max_psns(struct rxe_qp *qp);
+void rxe_flow_enqueue(struct rxe_qp *qp, struct rxe_pkt_info *pkt,
+		      struct sk_buff *skb);
+
+/* Going back. */
+bool rxe_flow_defer_timeout(struct rxe_qp *qp);
+void rxe_flow_lost(struct rxe_qp *qp, bool timeout);
+void rxe_flow_rewind(struct rxe_qp *qp);
+
+/* Receiving. rxe goes on with a valid packet if rxe_flow_receive() says so. */
+bool rxe_flow_has_peer(struct rxe_qp *qp);
+bool rxe_flow_receive(struct rxe_pkt_info *pkt);
+
+#endif /* RXE_HOOKS_H */

@@ -1,0 +1,75 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * RoCEv2 listeners outside the initial network namespace. They open with a
+ * namespace's first link and close when it exits; being kernel sockets, they
+ * do not keep it alive.
+ */
+
+#include <net/netns/generic.h>
+#include <net/udp_tunnel.h>
+
+#include "rxe.h"
+#include "rxe_netns.h"
+
+static unsigned int rxe_netns_id __read_mostly;
+
+/* Serialises the opening of every namespace's listeners. */
+static DEFINE_MUTEX(rxe_netns_lock);
+
+static int rxe_netns_open(struct net *net, struct socket **sockp, bool ipv6)
+{
+	struct socket *sock;
+
+	if (*sockp)
+		return 0;
+
+	sock = rxe_setup_udp_tunnel(net, htons(ROCE_V2_UDP_DPORT), ipv6);
+	if (!IS_ERR(sock)) {
+		*sockp = sock;
+		return 0;
+	}
+	if (ipv6 && PTR_ERR(sock) == -EAFNOSUPPORT)
+		return 0;
+
+	pr_err("cannot listen on UDP port %d: %pe\n", ROCE_V2_UDP_DPORT, sock);
+	return PTR_ERR(sock);
+}
+
+int rxe_netns_listen(struct net *net)
+{
+	struct rxe_recv_sockets *socks = net_generic(net, rxe_netns_id);
+
+	/* rxe listens there from the moment it is loaded. */
+	if (net_eq(net, &init_net))
+		return 0;
+
+	guard(mutex)(&rxe_netns_lock);
+	return rxe_netns_open(net, &socks->sk4, false) ?:
+	       rxe_netns_open(net, &socks->sk6, true);
+}
+
+static void __net_exit rxe_netns_close(struct net *net)
+{
+	struct rxe_recv_sockets *socks = net_generic(net, rxe_netns_id);
+
+	if (socks->sk6)
+		udp_tunnel_sock_release(socks->sk6);
+	if (socks->sk4)
+		udp_tunnel_sock_release(socks->sk4);
+}
+
+static struct pernet_operations rxe_netns_ops = {
+	.exit = rxe_netns_close,
+	.id = &rxe_netns_id,
+	.size = sizeof(struct rxe_recv_sockets),
+};
+
+int rxe_netns_init(void)
+{
+	return register_pernet_subsys(&rxe_netns_ops);
+}
+
+void rxe_netns_exit(void)
+{
+	unregister_pernet_subsys(&rxe_netns_ops);
+}

@@ -1,0 +1,195 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Our half of a device: its life, its link, and a packet's last steps. */
+
+#include <linux/ethtool.h>
+#include <linux/if_vlan.h>
+#include <linux/rtnetlink.h>
+
+#include "rxe_nl_gen.h"
+#include "rxe_plus.h"
+
+/* For links that report none, as virtio's do. It is what veth claims. */
+#define RXE_DEFAULT_SPEED	(10 * RXE_GBPS)
+
+/* Every device by id, for netlink dumps. Holds no references. */
+static DEFINE_XARRAY_ALLOC(rxe_devices);
+
+/* The caller holds RTNL. */
+u64 rxe_link_speed(struct net_device *ndev)
+{
+	struct ethtool_link_ksettings link;
+
+	if (__ethtool_get_link_ksettings(ndev, &link) || !link.base.speed ||
+	    link.base.speed == (u32)SPEED_UNKNOWN)
+		return RXE_DEFAULT_SPEED;
+	return min(link.base.speed * RXE_MBPS, RXE_CC_RATE_MAX);
+}
+EXPORT_SYMBOL_GPL(rxe_link_speed);
+
+/* The first registered device from *@id on. The caller puts it. */
+struct rxe_dev *rxe_nic_get_next(unsigned long *id)
+{
+	struct rxe_dev *rxe;
+
+	xa_lock(&rxe_devices);
+	xa_for_each_start(&rxe_devices, *id, rxe, *id)
+		if (ib_device_try_get(&rxe->ib_dev))
+			break;
+	xa_unlock(&rxe_devices);
+	return rxe;
+}
+
+void rxe_nic_port_changed(struct rxe_nic *nic)
+{
+	u64 now = rxe_clock_now();
+	struct rxe_flow *flow;
+
+	rxe_cc_config_refresh(&nic->cc, &nic->port);
+	rxe_cc_config_refresh(&nic->np, &nic->port);
+	list_for_each_entry(flow, &nic->flows, nic_node) {
+		if (flow->own_cc)
+			rxe_cc_config_refresh(flow->own_cc, &nic->port);
+		rxe_cc_restart(flow, now);
+	}
+}
+
+/* The caller holds RTNL. */
+static void rxe_nic_follow_link(struct rxe_nic *nic)
+{
+	u64 speed = rxe_link_speed(nic->ndev);
+
+	spin_lock_bh(&nic->lock);
+	nic->link_speed = speed;
+	if (!nic->speed_is_set && nic->port.speed != speed) {
+		nic->port.speed = speed;
+		rxe_nic_port_changed(nic);
+	}
+	rxe_sched_unlock(nic);
+}
+
+void rxe_nic_event(struct rxe_dev *rxe, unsigned long event)
+{
+	struct rxe_nic *nic = &rxe->nic;
+
+	switch (event) {
+	case NETDEV_UP:
+	case NETDEV_CHANGE:
+		rxe_nic_follow_link(nic);
+		break;
+	case NETDEV_DOWN:
+	case NETDEV_UNREGISTER:
+		/* No resume will come, and held packets hold their routes. */
+		spin_lock_bh(&nic->lock);
+		rxe_pfc_resume(nic, U8_MAX);
+		rxe_sched_purge(nic);
+		rxe_sched_unlock(nic);
+		break;
+	}
+}
+
+/* rxe_nic_cleanup() follows even if this fails. */
+int rxe_nic_init(struct rxe_dev *rxe, struct net_device *ndev)
+{
+	struct rxe_nic *nic = &rxe->nic;
+
+	rxe_clock_get();
+	nic->ndev = ndev;
+	netdev_hold(ndev, &nic->ndev_tracker, GFP_KERNEL);
+	spin_lock_init(&nic->lock);
+	INIT_LIST_HEAD(&nic->flows);
+	nic->port.base_rtt = RXE_CC_NOMINAL_RTT;
+	nic->cc.ops = &rxe_cc_none;
+	nic->np.ops = &rxe_np_params;
+	rxe_pfc_init(nic);
+	rxe_sched_init(nic);
+
+	rtnl_lock();
+	rxe_nic_follow_link(nic);
+	rtnl_unlock();
+
+	return dev_mc_add(ndev, rxe_pfc_addr) ?:
+	       xa_alloc(&rxe_devices, &nic->id, rxe, xa_limit_31b, GFP_KERNEL);
+}
+
+void rxe_nic_cleanup(struct rxe_dev *rxe)
+{
+	struct rxe_nic *nic = &rxe->nic;
+
+	xa_cmpxchg(&rxe_devices, nic->id, rxe, NULL, 0);
+	rxe_sched_cleanup(nic);
+	rxe_cc_put(nic->cc.ops);
+	dev_mc_del(nic->ndev, rxe_pfc_addr);
+	netdev_put(nic->ndev, &nic->ndev_tracker);
+	rxe_clock_put();
+}
+
+/* The skb->priority that a VLAN's egress map turns into the PCP @prio. */
+static u32 rxe_vlan_priority(struct net_device *vlan, u8 prio)
+{
+	u32 i, candidate;
+
+	for (i = 0; i <= TC_PRIO_MAX; i++) {
+		candidate = (prio + i) & TC_PRIO_MAX;
+		if (vlan_dev_get_egress_qos_mask(vlan, candidate) ==
+		    prio << VLAN_PRIO_SHIFT)
+			return candidate;
+	}
+	return prio;
+}
+
+/* Takes over a packet from rxe_prepare(), to leave at priority @prio. */
+void rxe_nic_classify(struct rxe_nic *nic, struct sk_buff *skb, u8 prio)
+{
+	u32 len = ETH_HLEN + skb->len;
+
+	skb->priority = prio;
+	if (is_vlan_dev(skb->dev)) {
+		skb->priority = rxe_vlan_priority(skb->dev, prio);
+		len += VLAN_HLEN;
+	}
+	rxe_skb_drop_ndev(skb);
+	*rxe_tx_cb(skb) = (struct rxe_tx_cb){
+		.wire_bytes = rxe_wire_bytes(len),
+		.prio = prio,
+	};
+}
+
+/* The ICRC comes last, because it covers AckReq. */
+void rxe_nic_transmit(struct rxe_nic *nic, struct sk_buff *skb)
+{
+	struct rxe_pkt_info pkt = {
+		.rxe = nic_to_rxe(nic),
+		.hdr = rxe_tx_bth(skb),
+		.paylen = skb_tail_pointer(skb) - rxe_tx_bth(skb),
+	};
+
+	pkt.opcode = bth_opcode(&pkt);
+	rxe_icrc_generate(skb, &pkt);
+	memset(skb->cb, 0, sizeof(skb->cb));
+	rxe_nic_count(nic, rxe_send(skb) ? RXE_CNT_SEND_ERR : RXE_CNT_SENT_PKTS);
+}
+
+int rxe_plus_init(void)
+{
+	int err;
+
+	err = rxe_cc_register(&rxe_cc_none);
+	if (err)
+		return err;
+
+	err = genl_register_family(&rxeplus_nl_family);
+	if (err) {
+		rxe_cc_unregister(&rxe_cc_none);
+		return err;
+	}
+
+	dev_add_pack(&rxe_pfc_packet_type);
+	return 0;
+}
+
+void rxe_plus_exit(void)
+{
+	dev_remove_pack(&rxe_pfc_packet_type);
+	genl_unregister_family(&rxeplus_nl_family);
+	rxe_cc_unregister(&rxe_cc_none);
+}

@@ -1,0 +1,114 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Netlink: the state of queue pairs. */
+
+#include "rxe_nl.h"
+
+static_assert((int)RXEPLUS_QP_TYPE_GSI == IB_QPT_GSI - 1 &&
+	      (int)RXEPLUS_QP_TYPE_UD == IB_QPT_UD - 1);
+static_assert((int)RXEPLUS_QP_STATE_RESET == IB_QPS_RESET &&
+	      (int)RXEPLUS_QP_STATE_ERR == IB_QPS_ERR);
+
+static int rxe_qp_fill_peer(struct sk_buff *msg, struct rxe_qp *qp)
+{
+	const struct rxe_av *av = &qp->pri_av;
+	int err;
+
+	if (av->network_type == RXE_NETWORK_TYPE_IPV4)
+		err = nla_put_in_addr(msg, RXEPLUS_A_QP_PEER,
+				      av->dgid_addr._sockaddr_in.sin_addr.s_addr);
+	else if (av->network_type == RXE_NETWORK_TYPE_IPV6)
+		err = nla_put_in6_addr(msg, RXEPLUS_A_QP_PEER,
+				       &av->dgid_addr._sockaddr_in6.sin6_addr);
+	else
+		return 0;
+
+	return err ?: nla_put_u32(msg, RXEPLUS_A_QP_PEER_QP, qp->attr.dest_qp_num);
+}
+
+static int rxe_qp_fill_flow(struct sk_buff *msg, struct rxe_flow *flow, u64 now)
+{
+	u32 queued = skb_queue_len(&flow->lanes[RXE_LANE_REQUESTS].queue) +
+		     skb_queue_len(&flow->lanes[RXE_LANE_RESPONSES].queue);
+
+	return nla_put_u8(msg, RXEPLUS_A_QP_PRIORITY, flow->prio) ?:
+	       nla_put_string(msg, RXEPLUS_A_QP_ALGO, rxe_flow_cc(flow)->ops->name) ?:
+	       rxe_nl_put_u64(msg, RXEPLUS_A_QP_RATE_BPS, flow->cc.rate) ?:
+	       rxe_nl_put_u64(msg, RXEPLUS_A_QP_WINDOW_BYTES, flow->cc.window) ?:
+	       rxe_nl_put_u64(msg, RXEPLUS_A_QP_INFLIGHT_BYTES,
+			      (u64)rxe_window_inflight(flow) * flow->cc.mtu) ?:
+	       rxe_nl_put_u64(msg, RXEPLUS_A_QP_RTT_NS, flow->window.srtt) ?:
+	       rxe_nl_put_u64(msg, RXEPLUS_A_QP_RETRIES, flow->retries) ?:
+	       rxe_nl_put_u64(msg, RXEPLUS_A_QP_RETRANSMITTED, flow->retransmitted) ?:
+	       rxe_nl_put_u64(msg, RXEPLUS_A_QP_PAUSED_NS,
+			      flow->paused_ns + rxe_sched_held(flow, now)) ?:
+	       rxe_nl_put_u64(msg, RXEPLUS_A_QP_CNPS, flow->cnps) ?:
+	       nla_put_u32(msg, RXEPLUS_A_QP_QUEUED, queued);
+}
+
+static int rxe_qp_fill(struct sk_buff *msg, void *object)
+{
+	struct rxe_qp *qp = object;
+	struct rxe_nic *nic = qp->flow.nic;
+	int err;
+	u64 now;
+
+	spin_lock_bh(&nic->lock);
+	now = rxe_clock_now();
+	/* An idle QP's rate is brought up to date only when it matters. */
+	rxe_cc_tick(&qp->flow, now);
+	err = rxe_nl_put_dev(msg, RXEPLUS_A_QP_DEV, nic) ?:
+	      nla_put_u32(msg, RXEPLUS_A_QP_QP, qp_num(qp)) ?:
+	      nla_put_u32(msg, RXEPLUS_A_QP_TYPE, qp_type(qp) - IB_QPT_GSI) ?:
+	      nla_put_u32(msg, RXEPLUS_A_QP_STATE, qp_state(qp)) ?:
+	      rxe_qp_fill_peer(msg, qp) ?:
+	      rxe_qp_fill_flow(msg, &qp->flow, now);
+	spin_unlock_bh(&nic->lock);
+	return err;
+}
+
+int rxeplus_nl_qp_get_doit(struct sk_buff *skb, struct genl_info *info)
+{
+	return rxe_nl_reply_qp(info, RXEPLUS_A_QP_DEV, RXEPLUS_A_QP_QP, rxe_qp_fill);
+}
+
+/* Dumps the QPs of @rxe from *@index on, and puts @rxe. */
+static int rxe_qp_dump(struct sk_buff *msg, const struct genl_info *info,
+		       struct rxe_dev *rxe, unsigned long *index)
+{
+	struct rxe_pool_elem *elem;
+	struct rxe_qp *qp;
+	int err = 0;
+
+	xa_for_each_start(&rxe->qp_pool.xa, *index, elem, *index) {
+		qp = rxe_pool_get_index(&rxe->qp_pool, *index);
+		if (!qp)
+			continue;
+		err = rxe_nl_message(msg, info, rxe_qp_fill, qp);
+		rxe_put(qp);
+		if (err)
+			break;
+	}
+	ib_device_put(&rxe->ib_dev);
+	return err;
+}
+
+int rxeplus_nl_qp_get_dumpit(struct sk_buff *skb, struct netlink_callback *cb)
+{
+	const struct genl_info *info = genl_info_dump(cb);
+	unsigned long *index = (unsigned long *)&cb->args[1];
+	unsigned long *id = (unsigned long *)&cb->args[0];
+	struct rxe_dev *rxe;
+	int err;
+
+	if (info->attrs[RXEPLUS_A_QP_DEV]) {
+		rxe = rxe_nl_get_dev(info, RXEPLUS_A_QP_DEV);
+		return PTR_ERR_OR_ZERO(rxe) ?: rxe_qp_dump(skb, info, rxe, index);
+	}
+
+	for (; (rxe = rxe_nl_get_next_dev(info, id)); ++*id, *index = 0) {
+		err = rxe_qp_dump(skb, info, rxe, index);
+		if (err)
+			return err;
+	}
+	return 0;
+}

@@ -1,0 +1,180 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Priority flow control on a host: priorities, pause frames, the response. */
+
+#include <net/dsfield.h>
+
+#include "rxe_plus.h"
+
+void rxe_pfc_init(struct rxe_nic *nic)
+{
+	nic->pfc = (struct rxe_pfc_config){
+		.response = RXEPLUS_RESPONSE_ALL,
+		.trust = RXEPLUS_TRUST_DSCP,
+		.short_size = 100000,
+		.short_budget = RXE_SHORT_BUDGET,
+		.watchdog = 200 * NSEC_PER_MSEC,
+	};
+	rxe_dscp_prio_init(nic->pfc.dscp_prio);
+}
+
+void rxe_pfc_resume(struct rxe_nic *nic, u8 prios)
+{
+	u64 now = rxe_clock_now();
+	int prio;
+
+	for (prio = 0; prio < RXE_PRIOS; prio++)
+		if (prios & BIT(prio))
+			rxe_pause_cancel(&nic->sched.bands[prio].pause, now);
+}
+
+void rxe_pfc_configure(struct rxe_nic *nic, const struct rxe_pfc_config *config)
+{
+	nic->pfc = *config;
+	rxe_pfc_resume(nic, ~config->prios);
+	rxe_sched_unpark(nic);
+}
+
+/* rxe_prepare() has left the service level in skb->priority. */
+u8 rxe_pfc_priority(const struct rxe_nic *nic, const struct sk_buff *skb)
+{
+	u8 dsfield;
+
+	if (nic->pfc.trust == RXEPLUS_TRUST_PCP)
+		return skb->priority % RXE_PRIOS;
+
+	if (skb->protocol == htons(ETH_P_IP))
+		dsfield = ipv4_get_dsfield(ip_hdr(skb));
+	else
+		dsfield = ipv6_get_dsfield(ipv6_hdr(skb));
+	return nic->pfc.dscp_prio[dsfield >> 2];
+}
+
+bool rxe_pfc_holds_all(const struct rxe_nic *nic, const struct rxe_band *band,
+		       u64 now)
+{
+	return rxe_paused(&band->pause, now) &&
+	       nic->pfc.response == RXEPLUS_RESPONSE_ALL;
+}
+
+bool rxe_pfc_holds(const struct rxe_nic *nic, const struct sk_buff *skb, u64 now)
+{
+	const struct rxe_tx_cb *cb = rxe_tx_cb(skb);
+	const struct rxe_band *band = &nic->sched.bands[cb->prio];
+
+	if (!rxe_paused(&band->pause, now))
+		return false;
+
+	switch (nic->pfc.response) {
+	case RXEPLUS_RESPONSE_SHORT:
+		return !cb->is_long;
+	case RXEPLUS_RESPONSE_LONG:
+		return cb->is_long || cb->wire_bytes > band->short_budget;
+	default:
+		return true;
+	}
+}
+
+void rxe_pfc_sent(struct rxe_nic *nic, const struct sk_buff *skb, u64 now)
+{
+	const struct rxe_tx_cb *cb = rxe_tx_cb(skb);
+	struct rxe_band *band = &nic->sched.bands[cb->prio];
+
+	if (rxe_paused(&band->pause, now) &&
+	    nic->pfc.response == RXEPLUS_RESPONSE_LONG)
+		band->short_budget -= cb->wire_bytes;
+}
+
+static void rxe_pfc_load(struct rxe_nic *nic, int prio, u16 quanta, u64 now)
+{
+	struct rxe_band *band = &nic->sched.bands[prio];
+
+	if (quanta)
+		rxe_nic_count(nic, RXE_CNT_PAUSE + prio);
+
+	switch (rxe_pause_load(&band->pause, now,
+			       rxe_pause_ns(quanta, nic->port.speed),
+			       nic->pfc.watchdog)) {
+	case RXE_PAUSE_BEGAN:
+		/* Not on a refresh: the neighbour's headroom is still in use. */
+		band->short_budget = nic->pfc.short_budget;
+		rxe_sched_unpark(nic);
+		break;
+	case RXE_PAUSE_STORM:
+		rxe_nic_count(nic, RXE_CNT_PAUSE_STORM);
+		ibdev_notice_ratelimited(&nic_to_rxe(nic)->ib_dev,
+					 "pause storm on priority %d: ignoring its frames\n",
+					 prio);
+		break;
+	default:
+		break;
+	}
+}
+
+/* Reads a received MAC control frame. Returns false if it is malformed. */
+bool rxe_pfc_read(const struct sk_buff *skb, struct rxe_pfc_request *req)
+{
+	struct rxe_pfc_frame frame;
+
+	req->prios = 0;
+	if (skb->dev->type != ARPHRD_ETHER || skb->mac_len != ETH_HLEN ||
+	    skb_copy_bits(skb, 0, &frame.opcode, sizeof(frame) - ETH_HLEN))
+		return false;
+
+	frame.eth = *eth_hdr(skb);
+	return rxe_pfc_parse(&frame, sizeof(frame), req) &&
+	       skb->pkt_type != PACKET_OTHERHOST;
+}
+EXPORT_SYMBOL_GPL(rxe_pfc_read);
+
+static void rxe_pfc_obey(struct rxe_nic *nic, const struct sk_buff *skb)
+{
+	struct rxe_pfc_request req;
+	int prio;
+	u64 now;
+
+	if (!rxe_pfc_read(skb, &req)) {
+		rxe_nic_count(nic, RXE_CNT_PAUSE_MALFORMED);
+		return;
+	}
+
+	spin_lock_bh(&nic->lock);
+	now = rxe_clock_now();
+	for (prio = 0; prio < RXE_PRIOS; prio++)
+		if (req.prios & nic->pfc.prios & BIT(prio))
+			rxe_pfc_load(nic, prio, req.quanta[prio], now);
+	rxe_sched_unlock(nic);
+}
+
+static int rxe_pfc_receive(struct sk_buff *skb, struct net_device *ndev,
+			   struct packet_type *type, struct net_device *orig)
+{
+	struct rxe_dev *rxe = rxe_get_dev_from_net(ndev);
+
+	if (rxe) {
+		rxe_pfc_obey(&rxe->nic, skb);
+		ib_device_put(&rxe->ib_dev);
+	}
+	consume_skb(skb);
+	return NET_RX_SUCCESS;
+}
+
+struct packet_type rxe_pfc_packet_type __read_mostly = {
+	.type = cpu_to_be16(ETH_P_PAUSE),
+	.func = rxe_pfc_receive,
+};
+
+/* A pause runs out without an event, so its length is counted when asked for. */
+void rxe_pfc_update_counters(struct rxe_dev *rxe)
+{
+	struct rxe_nic *nic = &rxe->nic;
+	int prio;
+	u64 now;
+
+	spin_lock_bh(&nic->lock);
+	now = rxe_clock_now();
+	for (prio = 0; prio < RXE_PRIOS; prio++)
+		atomic64_set(&rxe->stats_counters[RXE_CNT_PAUSE_DURATION + prio],
+			     div_u64(rxe_pause_total(&nic->sched.bands[prio].pause,
+						     now), NSEC_PER_USEC));
+	spin_unlock_bh(&nic->lock);
+}

@@ -1,0 +1,140 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * What our files share with each other. A function that takes a nic or a flow
+ * runs under nic->lock, unless it says otherwise.
+ */
+#ifndef RXE_PLUS_H
+#define RXE_PLUS_H
+
+#include <rxeplus/link.h>
+
+#include "rxe.h"
+
+/* skb->cb, from rxe_flow_enqueue() until the packet goes to IP. */
+struct rxe_tx_cb {
+	u32 psn;
+	u32 psns;		/* a READ request takes many */
+	u16 wire_bytes;
+	u8 prio;
+	bool data;		/* paced at its flow's rate; not an ACK or a CNP */
+	bool plain_ack;
+	bool is_long;
+	bool resent;
+};
+
+static inline struct rxe_tx_cb *rxe_tx_cb(const struct sk_buff *skb)
+{
+	BUILD_BUG_ON(sizeof(struct rxe_tx_cb) > sizeof(skb->cb));
+	return (struct rxe_tx_cb *)skb->cb;
+}
+
+static inline u8 *rxe_tx_bth(const struct sk_buff *skb)
+{
+	return skb_transport_header(skb) + sizeof(struct udphdr);
+}
+
+static inline struct rxe_dev *nic_to_rxe(struct rxe_nic *nic)
+{
+	return container_of(nic, struct rxe_dev, nic);
+}
+
+static inline struct rxe_qp *flow_to_qp(struct rxe_flow *flow)
+{
+	return container_of(flow, struct rxe_qp, flow);
+}
+
+static inline void rxe_nic_count(struct rxe_nic *nic, enum rxe_counters counter)
+{
+	rxe_counter_inc(nic_to_rxe(nic), counter);
+}
+
+static inline struct rxe_band *rxe_flow_band(const struct rxe_flow *flow)
+{
+	return &flow->nic->sched.bands[flow->prio];
+}
+
+static inline struct rxe_cc_config *rxe_flow_cc(const struct rxe_flow *flow)
+{
+	return flow->own_cc ?: &flow->nic->cc;
+}
+
+/* rxe_nic.c */
+struct rxe_dev *rxe_nic_get_next(unsigned long *id);	/* unlocked */
+void rxe_nic_port_changed(struct rxe_nic *nic);
+void rxe_nic_classify(struct rxe_nic *nic, struct sk_buff *skb, u8 prio);
+void rxe_nic_transmit(struct rxe_nic *nic, struct sk_buff *skb); /* unlocked */
+
+/* rxe_sched.c */
+void rxe_sched_init(struct rxe_nic *nic);
+void rxe_sched_cleanup(struct rxe_nic *nic);		/* unlocked */
+void rxe_sched_purge(struct rxe_nic *nic);
+void rxe_sched_wake(struct rxe_flow *flow, u64 now);
+void rxe_sched_remove(struct rxe_flow *flow, u64 now);
+void rxe_sched_unpark(struct rxe_nic *nic);
+bool rxe_sched_direct(struct rxe_nic *nic, struct sk_buff *skb);
+u64 rxe_sched_held(const struct rxe_flow *flow, u64 now);
+void rxe_sched_unlock(struct rxe_nic *nic) __releases(&nic->lock);
+
+/* rxe_flow.c */
+enum rxe_flow_wait {
+	RXE_FLOW_IDLE,		/* for a packet, or for an ACK */
+	RXE_FLOW_PAUSED,
+	RXE_FLOW_THROTTLED,
+};
+
+struct sk_buff *rxe_flow_head(const struct rxe_flow *flow);
+struct rxe_lane *rxe_flow_pick(struct rxe_flow *flow, u64 now, u64 start,
+			       enum rxe_flow_wait *wait);
+struct sk_buff *rxe_flow_take(struct rxe_flow *flow, struct rxe_lane *lane,
+			      u64 now, u64 start);
+
+/* rxe_window.c */
+void rxe_window_start(struct rxe_flow *flow, u32 psn);
+u32 rxe_window_inflight(const struct rxe_flow *flow);
+bool rxe_window_open(const struct rxe_flow *flow);
+void rxe_window_sent(struct rxe_flow *flow, struct sk_buff *skb, u64 now);
+void rxe_window_response(struct rxe_flow *flow, struct rxe_pkt_info *pkt,
+			 u64 now);
+void rxe_window_rewind(struct rxe_flow *flow, u32 psn);
+
+/* rxe_cc.c */
+const struct rxe_cc_ops *rxe_cc_get(const char *name, bool load); /* sleeps */
+const struct rxe_cc_ops *rxe_cc_get_next(unsigned long *id);	  /* sleeps */
+void rxe_cc_put(const struct rxe_cc_ops *ops);
+void rxe_cc_config_refresh(struct rxe_cc_config *config,
+			   const struct rxe_cc_port *port);
+void rxe_cc_config_free(struct rxe_cc_config *config);
+void rxe_cc_restart(struct rxe_flow *flow, u64 now);
+void rxe_cc_tick(struct rxe_flow *flow, u64 now);
+void rxe_cc_call(struct rxe_flow *flow, rxe_cc_handler *handler,
+		 const struct rxe_cc_event *ev);
+
+#define rxe_cc_event(flow, handler, ...)				\
+	({								\
+		struct rxe_flow *__flow = (flow);			\
+									\
+		rxe_cc_call(__flow, rxe_flow_cc(__flow)->ops->handler,	\
+			    &(struct rxe_cc_event){ __VA_ARGS__ });	\
+	})
+
+/* rxe_cc_none.c */
+extern const struct rxe_cc_ops rxe_cc_none;
+
+/* rxe_cnp.c; both functions take the lock */
+extern const struct rxe_cc_ops rxe_np_params;
+void rxe_cnp_marked(struct rxe_qp *qp);
+void rxe_cnp_receive(struct rxe_qp *qp);
+
+/* rxe_pfc.c */
+extern struct packet_type rxe_pfc_packet_type;
+void rxe_pfc_init(struct rxe_nic *nic);
+void rxe_pfc_configure(struct rxe_nic *nic, const struct rxe_pfc_config *config);
+void rxe_pfc_resume(struct rxe_nic *nic, u8 prios);
+u8 rxe_pfc_priority(const struct rxe_nic *nic, const struct sk_buff *skb);
+bool rxe_pfc_holds_all(const struct rxe_nic *nic, const struct rxe_band *band,
+		       u64 now);
+bool rxe_pfc_holds(const struct rxe_nic *nic, const struct sk_buff *skb,
+		   u64 now);
+void rxe_pfc_sent(struct rxe_nic *nic, const struct sk_buff *skb, u64 now);
+
+#endif /* RXE_PLUS_H */

@@ -1,0 +1,364 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The port scheduler: decides which packet leaves next, and when.
+ *
+ * Priorities are strict. Within one, flows take turns by deficit round-robin.
+ * A flow that cannot send is moved out of the way, so that the others do not
+ * pay for it: to a tree if it waits for its rate, to the parked list if a
+ * selective pause holds it, and nowhere if it waits for a packet or an ACK.
+ * One timer serves the earliest deadline.
+ *
+ * A packet leaves only when the port has finished the one before. Nothing
+ * queues below us, so a pause takes effect at once.
+ */
+
+#include "rxe_plus.h"
+
+/* Less than a full packet at the usual MTU, so that turns are single packets. */
+#define RXE_QUANTUM		1024
+/* Packets sent in one go, with bottom halves off. */
+#define RXE_SCHED_BUDGET	64
+#define RXE_DIRECT_LIMIT	1024
+
+/* For how long a pause has held @flow, beyond what paused_ns says. */
+u64 rxe_sched_held(const struct rxe_flow *flow, u64 now)
+{
+	if (list_empty(&flow->band_node) ||
+	    (!flow->parked && flow->nic->pfc.response != RXEPLUS_RESPONSE_ALL))
+		return 0;
+	return rxe_pause_total(&rxe_flow_band(flow)->pause, now) -
+	       flow->pause_mark;
+}
+
+static void rxe_sched_count_pause(struct rxe_flow *flow, u64 now)
+{
+	u64 held = rxe_sched_held(flow, now);
+
+	flow->parked = false;
+	flow->pause_mark = rxe_pause_total(&rxe_flow_band(flow)->pause, now);
+	if (held) {
+		flow->paused_ns += held;
+		rxe_cc_event(flow, paused, .now = now, .paused = held);
+	}
+}
+
+void rxe_sched_remove(struct rxe_flow *flow, u64 now)
+{
+	struct rxe_band *band = rxe_flow_band(flow);
+
+	if (!RB_EMPTY_NODE(&flow->throttled_node)) {
+		rb_erase_cached(&flow->throttled_node,
+				&flow->nic->sched.throttled);
+		RB_CLEAR_NODE(&flow->throttled_node);
+	} else if (!list_empty(&flow->band_node)) {
+		rxe_sched_count_pause(flow, now);
+		list_del_init(&flow->band_node);
+		band->flows--;
+		flow->fair_mark = band->fair_bytes;
+	}
+}
+
+/*
+ * While it was away, a flow earned what the others were each served. So one
+ * that stays below its fair share never waits for a round.
+ */
+static void rxe_sched_join(struct rxe_flow *flow, u8 prio, u64 now)
+{
+	struct rxe_band *band = &flow->nic->sched.bands[prio];
+
+	if (prio == flow->prio)
+		flow->credit += min_t(u64, band->fair_bytes - flow->fair_mark,
+				      RXE_QUANTUM - flow->credit);
+	flow->prio = prio;
+	flow->pause_mark = rxe_pause_total(&band->pause, now);
+	list_add_tail(&flow->band_node,
+		      flow->credit > 0 ? &band->fresh : &band->backlogged);
+	band->flows++;
+}
+
+/* Something has changed that may let @flow send. */
+void rxe_sched_wake(struct rxe_flow *flow, u64 now)
+{
+	struct sk_buff *head = rxe_flow_head(flow);
+
+	if (head && !list_empty(&flow->band_node) && !flow->parked &&
+	    rxe_tx_cb(head)->prio == flow->prio)
+		return;
+
+	if (RB_EMPTY_NODE(&flow->throttled_node) || flow->ready_at > now)
+		flow->ready_at = now;
+	rxe_sched_remove(flow, now);
+	if (head)
+		rxe_sched_join(flow, rxe_tx_cb(head)->prio, now);
+}
+
+static struct rxe_flow *rxe_throttled_flow(const struct rb_node *node)
+{
+	return rb_entry_safe(node, struct rxe_flow, throttled_node);
+}
+
+static bool rxe_throttled_less(struct rb_node *a, const struct rb_node *b)
+{
+	return rxe_throttled_flow(a)->ready_at < rxe_throttled_flow(b)->ready_at;
+}
+
+/* Moves a flow that cannot send out of its band's way. */
+static void rxe_sched_rest(struct rxe_flow *flow, enum rxe_flow_wait wait,
+			   u64 now)
+{
+	if (wait == RXE_FLOW_PAUSED) {
+		rxe_sched_count_pause(flow, now);
+		flow->parked = true;
+		list_move_tail(&flow->band_node, &rxe_flow_band(flow)->parked);
+		return;
+	}
+
+	rxe_sched_remove(flow, now);
+	if (wait == RXE_FLOW_THROTTLED) {
+		/* The algorithm's timer may raise the rate. */
+		flow->ready_at = max(min_not_zero(flow->due.ns, flow->cc.timer),
+				     now + 1);
+		rb_add_cached(&flow->throttled_node, &flow->nic->sched.throttled,
+			      rxe_throttled_less);
+	}
+}
+
+static struct rxe_flow *rxe_sched_first_throttled(struct rxe_sched *sched)
+{
+	return rxe_throttled_flow(rb_first_cached(&sched->throttled));
+}
+
+void rxe_sched_unpark(struct rxe_nic *nic)
+{
+	struct rxe_band *band = nic->sched.bands;
+
+	for (; band < nic->sched.bands + RXE_PRIOS; band++)
+		list_splice_init(&band->parked, &band->backlogged);
+}
+
+/* Queues a packet that no flow paces. It is ready but for its ICRC. */
+bool rxe_sched_direct(struct rxe_nic *nic, struct sk_buff *skb)
+{
+	struct rxe_band *band = &nic->sched.bands[rxe_tx_cb(skb)->prio];
+
+	if (skb_queue_len(&band->direct) >= RXE_DIRECT_LIMIT ||
+	    !netif_running(nic->ndev)) {
+		rxe_nic_count(nic, RXE_CNT_TX_DISCARDED);
+		kfree_skb(skb);
+		return false;
+	}
+	__skb_queue_tail(&band->direct, skb);
+	return true;
+}
+
+static struct rxe_flow *rxe_band_first(struct rxe_band *band)
+{
+	return list_first_entry_or_null(&band->fresh, struct rxe_flow,
+					band_node) ?:
+	       list_first_entry_or_null(&band->backlogged, struct rxe_flow,
+					band_node);
+}
+
+static bool rxe_band_direct_ready(struct rxe_nic *nic, struct rxe_band *band,
+				  u64 now)
+{
+	struct sk_buff *skb = skb_peek(&band->direct);
+
+	return skb && !rxe_pfc_holds(nic, skb, now);
+}
+
+static void rxe_sched_occupy_port(struct rxe_nic *nic, struct sk_buff *skb,
+				  u64 now, u64 start)
+{
+	rxe_pfc_sent(nic, skb, now);
+	rxe_pace_advance(&nic->sched.port_free, start,
+			 rxe_tx_cb(skb)->wire_bytes, nic->port.speed);
+}
+
+/* When the packet at the head of @lane would have left, had we been on time. */
+static u64 rxe_sched_start(struct rxe_flow *flow, struct rxe_lane *lane, u64 now)
+{
+	const struct rxe_pause *pause = &rxe_flow_band(flow)->pause;
+	u64 due = max(flow->nic->sched.port_free.ns, flow->ready_at);
+
+	if (rxe_tx_cb(skb_peek(&lane->queue))->data)
+		due = max(due, flow->due.ns);
+	if (!rxe_paused(pause, now))
+		due = max(due, pause->until);
+	return rxe_clock_backdate(due, now);
+}
+
+static struct sk_buff *rxe_sched_serve(struct rxe_flow *flow,
+				       struct rxe_lane *lane, u64 now)
+{
+	struct rxe_band *band = rxe_flow_band(flow);
+	u64 start = rxe_sched_start(flow, lane, now);
+	struct rxe_nic *nic = flow->nic;
+	enum rxe_flow_wait wait;
+	struct sk_buff *skb;
+
+	rxe_sched_count_pause(flow, now);
+	skb = rxe_flow_take(flow, lane, now, start);
+	rxe_sched_occupy_port(nic, skb, now, start);
+	flow->credit -= rxe_tx_cb(skb)->wire_bytes;
+	band->fair_bytes += DIV_ROUND_UP(rxe_tx_cb(skb)->wire_bytes, band->flows);
+
+	/* A datagram's successor can have another priority. */
+	rxe_sched_wake(flow, now);
+
+	/* Finding out now that it will have to wait saves a timer. */
+	if (!list_empty(&flow->band_node) &&
+	    !rxe_flow_pick(flow, now, max(now, nic->sched.port_free.ns), &wait))
+		rxe_sched_rest(flow, wait, now);
+	return skb;
+}
+
+static struct sk_buff *rxe_band_next(struct rxe_nic *nic, struct rxe_band *band,
+				     u64 now)
+{
+	enum rxe_flow_wait wait;
+	struct rxe_flow *flow;
+	struct rxe_lane *lane;
+	struct sk_buff *skb;
+
+	if (rxe_band_direct_ready(nic, band, now)) {
+		skb = __skb_dequeue(&band->direct);
+		rxe_sched_occupy_port(nic, skb, now, now);
+		return skb;
+	}
+
+	if (!band->flows || rxe_pfc_holds_all(nic, band, now))
+		return NULL;
+	if (!rxe_paused(&band->pause, now))
+		list_splice_init(&band->parked, &band->backlogged);
+
+	while ((flow = rxe_band_first(band))) {
+		if (flow->credit <= 0) {
+			flow->credit += RXE_QUANTUM;
+			list_move_tail(&flow->band_node, &band->backlogged);
+			continue;
+		}
+
+		lane = rxe_flow_pick(flow, now, now, &wait);
+		if (lane)
+			return rxe_sched_serve(flow, lane, now);
+		rxe_sched_rest(flow, wait, now);
+	}
+	return NULL;
+}
+
+static struct sk_buff *rxe_sched_next(struct rxe_nic *nic, u64 now)
+{
+	struct rxe_sched *sched = &nic->sched;
+	struct sk_buff *skb = NULL;
+	struct rxe_flow *flow;
+	int prio;
+
+	if (sched->port_free.ns > now)
+		return NULL;
+
+	while ((flow = rxe_sched_first_throttled(sched)) && flow->ready_at <= now)
+		rxe_sched_wake(flow, now);
+
+	for (prio = RXE_PRIOS - 1; prio >= 0 && !skb; prio--)
+		skb = rxe_band_next(nic, &sched->bands[prio], now);
+	return skb;
+}
+
+static u64 rxe_band_deadline(struct rxe_nic *nic, struct rxe_band *band, u64 now)
+{
+	if (!band->flows && skb_queue_empty(&band->direct))
+		return RXE_NEVER;
+	if (rxe_band_direct_ready(nic, band, now) ||
+	    (rxe_band_first(band) && !rxe_pfc_holds_all(nic, band, now)))
+		return now;
+	return band->pause.until;
+}
+
+static void rxe_sched_arm(struct rxe_nic *nic, u64 now)
+{
+	struct rxe_sched *sched = &nic->sched;
+	struct rxe_flow *flow = rxe_sched_first_throttled(sched);
+	u64 at = flow ? flow->ready_at : RXE_NEVER;
+	int prio;
+
+	for (prio = 0; prio < RXE_PRIOS; prio++)
+		at = min(at, rxe_band_deadline(nic, &sched->bands[prio], now));
+
+	at = max3(at, sched->port_free.ns, now + 1);
+	if (at == RXE_NEVER || at == sched->timer_at)
+		return;
+
+	sched->timer_at = at;
+	hrtimer_start(&sched->timer, ns_to_ktime(rxe_clock_to_kernel(at)),
+		      HRTIMER_MODE_ABS_SOFT);
+}
+
+/*
+ * Sends what is due and releases the lock. One CPU sends at a time, which
+ * keeps packets in order; it looks again after each, so others may just leave.
+ */
+void rxe_sched_unlock(struct rxe_nic *nic)
+{
+	struct rxe_sched *sched = &nic->sched;
+	int budget = RXE_SCHED_BUDGET;
+	struct sk_buff *skb;
+	u64 now;
+
+	if (sched->running)
+		goto out;
+
+	sched->running = true;
+	now = rxe_clock_now();
+	while (budget-- && (skb = rxe_sched_next(nic, now))) {
+		spin_unlock(&nic->lock);
+		rxe_nic_transmit(nic, skb);
+		spin_lock(&nic->lock);
+		now = rxe_clock_now();
+	}
+	sched->running = false;
+	rxe_sched_arm(nic, now);
+out:
+	spin_unlock_bh(&nic->lock);
+}
+
+static enum hrtimer_restart rxe_sched_timer(struct hrtimer *timer)
+{
+	struct rxe_nic *nic = container_of(timer, struct rxe_nic, sched.timer);
+
+	spin_lock_bh(&nic->lock);
+	nic->sched.timer_at = 0;
+	rxe_sched_unlock(nic);
+	return HRTIMER_NORESTART;
+}
+
+void rxe_sched_init(struct rxe_nic *nic)
+{
+	struct rxe_sched *sched = &nic->sched;
+	struct rxe_band *band;
+
+	for (band = sched->bands; band < sched->bands + RXE_PRIOS; band++) {
+		__skb_queue_head_init(&band->direct);
+		INIT_LIST_HEAD(&band->fresh);
+		INIT_LIST_HEAD(&band->backlogged);
+		INIT_LIST_HEAD(&band->parked);
+	}
+	sched->throttled = RB_ROOT_CACHED;
+	hrtimer_init(&sched->timer, CLOCK_MONOTONIC, HRTIMER_MODE_ABS_SOFT);
+	sched->timer.function = rxe_sched_timer;
+}
+
+void rxe_sched_purge(struct rxe_nic *nic)
+{
+	int prio;
+
+	for (prio = 0; prio < RXE_PRIOS; prio++)
+		__skb_queue_purge(&nic->sched.bands[prio].direct);
+}
+
+/* No QP is left, so nothing but the timer can get here. */
+void rxe_sched_cleanup(struct rxe_nic *nic)
+{
+	hrtimer_cancel(&nic->sched.timer);
+	rxe_sched_purge(nic);
+}

@@ -1,0 +1,137 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What we add to a device (struct rxe_nic) and to a QP (struct rxe_flow). */
+#ifndef RXE_STATE_H
+#define RXE_STATE_H
+
+#include <linux/hrtimer.h>
+#include <linux/netdevice.h>
+#include <linux/rbtree.h>
+#include <linux/skbuff.h>
+#include <rxeplus/cc.h>
+#include <rxeplus/pace.h>
+#include <rxeplus/pause.h>
+#include <rxeplus/wire.h>
+
+/* An algorithm with its parameters. Owns a reference on the ops' module. */
+struct rxe_cc_config {
+	const struct rxe_cc_ops *ops;
+	u32 explicit;			/* the values that were set */
+	u64 value[RXE_CC_PARAMS_MAX];
+};
+
+/* One priority of a port. */
+struct rxe_band {
+	struct sk_buff_head direct;	/* CNPs, and what flushed QPs left */
+	struct list_head fresh;		/* flows that came back with credit */
+	struct list_head backlogged;	/* the others, in turn */
+	struct list_head parked;	/* held by a selective pause */
+	u32 flows;			/* on those three lists */
+	u64 fair_bytes;			/* what each would have sent, ever */
+
+	struct rxe_pause pause;
+	u32 short_budget;		/* what is left for this pause */
+};
+
+struct rxe_sched {
+	struct rxe_band bands[RXE_PRIOS];
+	struct rb_root_cached throttled; /* flows that wait for their rate */
+	struct rxe_pace port_free;
+	struct hrtimer timer;
+	u64 timer_at;
+	bool running;			/* a CPU is sending, without the lock */
+};
+
+struct rxe_pfc_config {
+	u8 prios;
+	enum rxeplus_response response;
+	enum rxeplus_trust trust;
+	u32 short_size;
+	u32 short_budget;
+	u64 watchdog;
+	u8 dscp_prio[RXE_DSCPS];
+};
+
+/* Part of its rxe_dev. */
+struct rxe_nic {
+	struct net_device *ndev;	/* held until the device is freed */
+	netdevice_tracker ndev_tracker;
+	u32 id;
+
+	/*
+	 * Guards everything below, every flow of the device and the packets
+	 * that they hold. Taken with bottom halves off and never under a QP's
+	 * state_lock; only a task's lock and timers' locks nest inside.
+	 */
+	spinlock_t lock;
+
+	struct rxe_cc_port port;
+	u64 link_speed;
+	bool speed_is_set;
+	struct rxe_pfc_config pfc;
+	struct rxe_cc_config cc;	/* for flows without their own */
+	struct rxe_cc_config np;	/* the sending of CNPs */
+	struct list_head flows;
+	struct rxe_sched sched;
+};
+
+enum rxe_lane_id {
+	RXE_LANE_REQUESTS,
+	RXE_LANE_RESPONSES,
+	RXE_LANES
+};
+
+/* Packets that rxe has built and that have not left. They hold no QP. */
+struct rxe_lane {
+	struct sk_buff_head queue;
+	bool task_waits;
+};
+
+#define RXE_RTT_PROBES	8
+
+/* An RC requester's PSNs as the wire sees them. */
+struct rxe_window {
+	bool started;		/* the three PSNs that follow are valid */
+	u32 acked;		/* the first that is not acknowledged */
+	u32 asked;		/* the one after the last that asked for an ACK */
+	u32 next;		/* the one after the last sent */
+	u32 rewound;		/* how many from @next on were sent before */
+	u64 quiet_since;	/* not counting pauses */
+
+	/* A ring of the packets that are being timed. */
+	u8 probe_head;
+	u8 probes;
+	u32 probe_psn[RXE_RTT_PROBES];
+	u64 probe_time[RXE_RTT_PROBES];
+	u64 srtt;
+};
+
+/* Part of its rxe_qp. The scheduler holds no reference: cleanup unlinks it. */
+struct rxe_flow {
+	struct rxe_nic *nic;
+	struct list_head nic_node;
+	struct rxe_lane lanes[RXE_LANES];
+	u8 next_lane;
+	struct rxe_window window;
+
+	/* On a list of the band @prio, in the throttled tree, or idle. */
+	struct list_head band_node;
+	struct rb_node throttled_node;
+	u8 prio;
+	bool parked;
+	s32 credit;
+	u64 fair_mark;		/* the band's fair_bytes when it left the band */
+	u64 pause_mark;		/* the band's time paused when last counted */
+	u64 ready_at;		/* since, or from, when it can send */
+	struct rxe_pace due;
+
+	struct rxe_cc_config *own_cc;	/* owned; NULL follows the device */
+	struct rxe_cc cc;
+	u64 next_cnp;
+
+	u64 retries;
+	u64 retransmitted;
+	u64 paused_ns;
+	u64 cnps;
+};
+
+#endif /* RXE_STATE_H */

@@ -1,0 +1,49 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What rdma_rxe shares with the switch: links, and the netlink family. */
+#ifndef RXEPLUS_LINK_H
+#define RXEPLUS_LINK_H
+
+#include <linux/netdevice.h>
+#include <net/genetlink.h>
+#include <rxeplus/wire.h>
+#include <uapi/linux/rxeplus.h>
+
+u64 rxe_link_speed(struct net_device *ndev);
+bool rxe_pfc_read(const struct sk_buff *skb, struct rxe_pfc_request *req);
+
+/* The family's switch operations. A fill writes one reply's attributes. */
+struct rxe_switch_ops {
+	int (*fill)(struct sk_buff *msg, struct net *net);
+	int (*set)(struct genl_info *info);
+	/* -EOPNOTSUPP if @ifindex is not a switch port */
+	int (*port_fill)(struct sk_buff *msg, struct net *net, int ifindex);
+	int (*port_set)(struct genl_info *info, int ifindex);
+};
+
+void rxe_switch_register(const struct rxe_switch_ops *ops);
+void rxe_switch_unregister(void);
+
+int rxe_nl_check_dscp_prio(const struct nlattr *attr,
+			   struct netlink_ext_ack *extack);
+
+/* Attributes that a request leaves out keep their value. */
+#define rxe_nl_update(field, attr, type)			\
+	do {							\
+		const struct nlattr *__attr = (attr);		\
+								\
+		if (__attr)					\
+			(field) = nla_get_##type(__attr);	\
+	} while (0)
+
+/* The spec has no pad attribute: readers must not assume alignment. */
+static inline int rxe_nl_put_u64(struct sk_buff *msg, int type, u64 value)
+{
+	return nla_put(msg, type, sizeof(value), &value);
+}
+
+static inline int rxe_nl_put_flag(struct sk_buff *msg, int type, bool set)
+{
+	return set ? nla_put_flag(msg, type) : 0;
+}
+
+#endif /* RXEPLUS_LINK_H */
