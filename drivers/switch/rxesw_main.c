@@ -1,0 +1,214 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The lives of switches and ports, and the division of the buffer. */
+
+#include <linux/if_arp.h>
+#include <linux/if_vlan.h>
+#include <linux/module.h>
+#include <linux/sizes.h>
+#include <net/netns/generic.h>
+
+#include "rxesw.h"
+
+/* The most that automatic headroom allows for a neighbour's slow CPU. */
+#define RXESW_CPU_HEADROOM	SZ_128K
+
+static unsigned int rxesw_net_id __read_mostly;
+
+struct rxesw_switch *rxesw_switch(const struct net *net)
+{
+	return net_generic(net, rxesw_net_id);
+}
+
+struct rxesw_port *rxesw_port(struct rxesw_switch *sw, int ifindex)
+{
+	lockdep_assert_held(&sw->lock);
+	return xa_load(&sw->ports, ifindex);
+}
+
+/*
+ * What can still arrive once we decide to pause: a round trip of the link with
+ * half as much again to spare, the frames that both ends have begun or that
+ * crossed the threshold, and the short messages of response long. In real
+ * time, the neighbour's CPU also takes a while to notice.
+ */
+u32 rxesw_auto_headroom(const struct rxesw_port *port,
+			const struct rxesw_port_config *config)
+{
+	u32 frame = rxe_wire_bytes(qdisc_dev(port->sch)->mtu + VLAN_ETH_HLEN);
+	u64 rate = config->speed / BITS_PER_BYTE;
+	u64 bytes = 4 * frame + RXE_SHORT_BUDGET;
+
+	bytes += mul_u64_u64_div_u64(rate, 3 * config->delay, NSEC_PER_SEC);
+	if (rxe_time_scale == 1)
+		bytes += min_t(u64, RXESW_CPU_HEADROOM,
+			       div_u64(rate * RXE_CLOCK_SLACK_NS, NSEC_PER_SEC));
+	return min_t(u64, bytes, SZ_1G);
+}
+
+/* The part of the buffer that lossless priorities keep for themselves. */
+u64 rxesw_set_aside(struct rxesw_switch *sw, u32 reserve)
+{
+	struct rxesw_port *port;
+	unsigned long ifindex;
+	u64 bytes = 0;
+
+	xa_for_each(&sw->ports, ifindex, port)
+		bytes += hweight8(port->config.prio_pfc) *
+			 ((u64)port->config.headroom + reserve);
+	return bytes;
+}
+
+void rxesw_resize_pool(struct rxesw_switch *sw)
+{
+	sw->pool.size = sw->buffer - rxesw_set_aside(sw, sw->pool.reserve);
+}
+
+static int rxesw_join(struct rxesw_port *port, struct netlink_ext_ack *extack)
+{
+	struct net_device *ndev = qdisc_dev(port->sch);
+	struct rxesw_switch *sw = rxesw_switch(dev_net(ndev));
+	int err;
+
+	spin_lock_bh(&sw->lock);
+	port->serial = ++sw->last_serial;
+	err = xa_insert(&sw->ports, ndev->ifindex, port, GFP_ATOMIC);
+	if (!err)
+		port->sw = sw;
+	spin_unlock_bh(&sw->lock);
+
+	if (err == -EBUSY)
+		NL_SET_ERR_MSG(extack, "the device is already a switch port");
+	return err;
+}
+
+/* Packets that came in by @port and are still queued go uncounted from here. */
+static void rxesw_leave(struct rxesw_port *port)
+{
+	struct rxesw_switch *sw = port->sw;
+	int prio;
+
+	spin_lock_bh(&sw->lock);
+	xa_erase(&sw->ports, qdisc_dev(port->sch)->ifindex);
+	for (prio = 0; prio < RXE_PRIOS; prio++)
+		sw->pool.used -= port->queues[prio].ingress.shared;
+	rxesw_resize_pool(sw);
+	spin_unlock_bh(&sw->lock);
+}
+
+/* rxesw_destroy() follows even if this fails. */
+static int rxesw_init(struct Qdisc *sch, struct nlattr *opt,
+		      struct netlink_ext_ack *extack)
+{
+	struct rxesw_port *port = qdisc_priv(sch);
+	struct net_device *ndev = qdisc_dev(sch);
+	int prio, err;
+
+	rxe_clock_get();
+	port->sch = sch;
+	qdisc_watchdog_init(&port->timer, sch);
+	__skb_queue_head_init(&port->wire);
+	for (prio = 0; prio < RXE_PRIOS; prio++)
+		__skb_queue_head_init(&port->queues[prio].packets);
+
+	if (sch->parent != TC_H_ROOT || ndev->type != ARPHRD_ETHER) {
+		NL_SET_ERR_MSG(extack, "rxesw must be the root qdisc of an Ethernet device");
+		return -EOPNOTSUPP;
+	}
+
+	port->config = (struct rxesw_port_config){
+		.speed = rxe_link_speed(ndev),
+		.seed = ndev->ifindex,
+		.prio_ecn = U8_MAX,
+		.ecn.pmax = RXESW_PPM / 5,
+	};
+	port->config.headroom = rxesw_auto_headroom(port, &port->config);
+	prandom_seed_state(&port->rnd, port->config.seed);
+
+	err = dev_mc_add(ndev, rxe_pfc_addr);
+	if (err)
+		return err;
+
+	err = rxesw_join(port, extack);
+	if (err)
+		dev_mc_del(ndev, rxe_pfc_addr);
+	return err;
+}
+
+static void rxesw_destroy(struct Qdisc *sch)
+{
+	struct rxesw_port *port = qdisc_priv(sch);
+
+	if (port->sw) {
+		rxesw_leave(port);
+		dev_mc_del(qdisc_dev(sch), rxe_pfc_addr);
+	}
+	qdisc_watchdog_cancel(&port->timer);
+	rxe_clock_put();
+}
+
+static struct Qdisc_ops rxesw_qdisc_ops __read_mostly = {
+	.id = "rxesw",
+	.priv_size = sizeof(struct rxesw_port),
+	.enqueue = rxesw_enqueue,
+	.dequeue = rxesw_dequeue,
+	.peek = qdisc_peek_dequeued,
+	.init = rxesw_init,
+	.reset = rxesw_reset,
+	.destroy = rxesw_destroy,
+	.owner = THIS_MODULE,
+};
+MODULE_ALIAS_NET_SCH("rxesw");
+
+static int __net_init rxesw_net_init(struct net *net)
+{
+	struct rxesw_switch *sw = rxesw_switch(net);
+
+	spin_lock_init(&sw->lock);
+	xa_init(&sw->ports);
+	sw->buffer = SZ_32M;
+	sw->pool.alpha = RXESW_PPM / 8;
+	sw->pool.lossy_alpha = RXESW_PPM;
+	sw->pool.reserve = SZ_4K;
+	rxesw_resize_pool(sw);
+	rxe_dscp_prio_init(sw->dscp_prio);
+	return 0;
+}
+
+static struct pernet_operations rxesw_net_ops = {
+	.init = rxesw_net_init,
+	.id = &rxesw_net_id,
+	.size = sizeof(struct rxesw_switch),
+};
+
+static int __init rxesw_module_init(void)
+{
+	int err;
+
+	err = register_pernet_subsys(&rxesw_net_ops);
+	if (err)
+		return err;
+
+	err = register_qdisc(&rxesw_qdisc_ops);
+	if (err) {
+		unregister_pernet_subsys(&rxesw_net_ops);
+		return err;
+	}
+
+	dev_add_pack(&rxesw_pfc_packet_type);
+	rxe_switch_register(&rxesw_nl_ops);
+	return 0;
+}
+
+static void __exit rxesw_module_exit(void)
+{
+	rxe_switch_unregister();
+	dev_remove_pack(&rxesw_pfc_packet_type);
+	unregister_qdisc(&rxesw_qdisc_ops);
+	unregister_pernet_subsys(&rxesw_net_ops);
+}
+
+module_init(rxesw_module_init);
+module_exit(rxesw_module_exit);
+
+MODULE_DESCRIPTION("Data-centre switch port with a shared buffer, ECN and PFC");
+MODULE_LICENSE("GPL");

@@ -1,0 +1,281 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * A packet's way through a port:
+ *
+ *   admit --> queue of its priority --> serialise --> wire --> the device
+ *             strict; may be paused     frees the     the propagation delay
+ *                                       buffer, marks
+ *
+ * Pause frames skip the queues, but not the link.
+ */
+
+#include <linux/if_vlan.h>
+#include <net/inet_ecn.h>
+
+#include "rxesw.h"
+
+struct rxesw_cb {
+	u64 time;		/* when it was queued; on the wire, when it arrives */
+	int ingress;		/* the port that it counts against; 0 if lossy */
+	u32 ingress_serial;
+};
+
+static struct rxesw_cb *rxesw_cb(const struct sk_buff *skb)
+{
+	qdisc_cb_private_validate(skb, sizeof(struct rxesw_cb));
+	return (struct rxesw_cb *)qdisc_skb_cb(skb)->data;
+}
+
+static u32 rxesw_frames(const struct sk_buff *skb)
+{
+	return skb_is_gso(skb) ? max_t(u32, skb_shinfo(skb)->gso_segs, 1) : 1;
+}
+
+/* What @skb takes in the buffer. */
+static u32 rxesw_bytes(const struct sk_buff *skb)
+{
+	u32 tag = skb_vlan_tag_present(skb) ? VLAN_HLEN : 0;
+
+	return rxe_frame_bytes(qdisc_pkt_len(skb) + tag) +
+	       (rxesw_frames(skb) - 1) * (tag + ETH_FCS_LEN);
+}
+
+/* Forwarding has overwritten skb->priority, so the DSCP decides. */
+static int rxesw_priority(const struct rxesw_switch *sw, struct sk_buff *skb)
+{
+	int dsfield = skb_get_dsfield(skb);
+
+	return dsfield < 0 ? 0 : sw->dscp_prio[dsfield >> 2];
+}
+
+static struct rxesw_port *rxesw_ingress_port(struct rxesw_switch *sw,
+					     const struct sk_buff *skb)
+{
+	struct rxesw_port *port = rxesw_port(sw, skb->skb_iif);
+	struct net_device *ndev;
+
+	if (port || !skb->skb_iif)
+		return port;
+
+	guard(rcu)();
+	ndev = dev_get_by_index_rcu(dev_net(skb->dev), skb->skb_iif);
+	if (!ndev || !is_vlan_dev(ndev))
+		return NULL;
+	port = rxesw_port(sw, vlan_dev_real_dev(ndev)->ifindex);
+	return port && qdisc_dev(port->sch) == vlan_dev_real_dev(ndev) ? port : NULL;
+}
+
+static enum rxesw_drop rxesw_admit(struct rxesw_port *port, struct sk_buff *skb,
+				   int prio)
+{
+	struct rxesw_port *from = rxesw_ingress_port(port->sw, skb);
+	struct rxesw_pool *pool = &port->sw->pool;
+	struct rxesw_cb *cb = rxesw_cb(skb);
+	struct rxesw_ingress *in;
+	enum rxesw_drop drop;
+	bool was_xoff;
+
+	cb->ingress = 0;
+	if (!from || !(from->config.prio_pfc & BIT(prio)))
+		return rxesw_admit_lossy(pool, port->queues[prio].backlog,
+					 rxesw_bytes(skb));
+
+	cb->ingress = qdisc_dev(from->sch)->ifindex;
+	cb->ingress_serial = from->serial;
+	in = &from->queues[prio].ingress;
+	was_xoff = in->xoff;
+	drop = rxesw_admit_lossless(pool, in, from->config.headroom,
+				    rxesw_bytes(skb));
+	if (in->xoff != was_xoff)
+		rxesw_kick(from);
+	return drop;
+}
+
+/* Takes the first packet of a queue out of the buffer. */
+static struct sk_buff *rxesw_release(struct rxesw_port *port, int prio)
+{
+	struct rxesw_queue *queue = &port->queues[prio];
+	struct sk_buff *skb = __skb_dequeue(&queue->packets);
+	const struct rxesw_cb *cb = rxesw_cb(skb);
+	struct rxesw_switch *sw = port->sw;
+	u32 bytes = rxesw_bytes(skb);
+	struct rxesw_ingress *in;
+	struct rxesw_port *from;
+	bool was_xoff;
+
+	queue->backlog -= bytes;
+	if (!cb->ingress) {
+		rxesw_release_lossy(&sw->pool, bytes);
+		return skb;
+	}
+
+	from = rxesw_port(sw, cb->ingress);
+	if (!from || from->serial != cb->ingress_serial)
+		return skb;
+
+	in = &from->queues[prio].ingress;
+	was_xoff = in->xoff;
+	rxesw_release_lossless(&sw->pool, in, bytes);
+	if (in->xoff != was_xoff)
+		rxesw_kick(from);
+	return skb;
+}
+
+int rxesw_enqueue(struct sk_buff *skb, struct Qdisc *sch, struct sk_buff **to_free)
+{
+	struct rxesw_port *port = qdisc_priv(sch);
+	struct rxesw_queue *queue;
+	enum rxesw_drop drop;
+	int prio;
+
+	/* The packet has left its sender: nothing but PFC pushes back. */
+	skb_orphan(skb);
+
+	guard(spinlock)(&port->sw->lock);
+	prio = rxesw_priority(port->sw, skb);
+	queue = &port->queues[prio];
+	drop = rxesw_admit(port, skb, prio);
+	if (drop != RXESW_ADMITTED) {
+		queue->drops[drop]++;
+		return qdisc_drop(skb, sch, to_free);
+	}
+
+	rxesw_cb(skb)->time = rxe_clock_now();
+	__skb_queue_tail(&queue->packets, skb);
+	queue->backlog += rxesw_bytes(skb);
+	queue->peak = max(queue->peak, queue->backlog);
+	qdisc_qstats_backlog_inc(sch, skb);
+	sch->q.qlen++;
+	return NET_XMIT_SUCCESS;
+}
+
+static void rxesw_mark(struct rxesw_port *port, struct sk_buff *skb, int prio)
+{
+	struct rxesw_queue *queue = &port->queues[prio];
+	u32 ppm = rxesw_mark_ppm(&port->config.ecn, queue->backlog);
+
+	if (ppm && port->config.prio_ecn & BIT(prio) &&
+	    reciprocal_scale(prandom_u32_state(&port->rnd), RXESW_PPM) < ppm &&
+	    INET_ECN_set_ce(skb))
+		queue->marked++;
+}
+
+/* Puts @skb, which has been waiting since @ready, on the link. */
+static void rxesw_serialise(struct rxesw_port *port, struct sk_buff *skb,
+			    u64 ready, u64 now)
+{
+	u64 start = rxe_clock_backdate(max(port->link_free.ns, ready), now);
+
+	rxe_pace_advance(&port->link_free, start,
+			 rxesw_bytes(skb) + rxesw_frames(skb) * RXE_WIRE_GAP,
+			 port->config.speed);
+	rxesw_cb(skb)->time = port->link_free.ns + port->config.delay;
+	__skb_queue_tail(&port->wire, skb);
+}
+
+static bool rxesw_send_pause(struct rxesw_port *port, u64 now)
+{
+	struct sk_buff *skb = rxesw_pfc_frame(port, now);
+
+	if (!skb)
+		return false;
+
+	qdisc_skb_cb(skb)->pkt_len = skb->len;
+	qdisc_qstats_backlog_inc(port->sch, skb);
+	port->sch->q.qlen++;
+	rxesw_serialise(port, skb, now, now);
+	return true;
+}
+
+static bool rxesw_send_packet(struct rxesw_port *port, u64 now)
+{
+	struct rxesw_queue *queue;
+	struct sk_buff *skb;
+	int prio;
+
+	for (prio = RXE_PRIOS - 1; prio >= 0; prio--) {
+		queue = &port->queues[prio];
+		if (!queue->backlog || rxe_paused(&queue->pause, now))
+			continue;
+
+		skb = rxesw_release(port, prio);
+		rxesw_mark(port, skb, prio);
+		queue->tx_packets++;
+		queue->tx_bytes += rxesw_bytes(skb);
+		rxesw_serialise(port, skb,
+				max(rxesw_cb(skb)->time, queue->pause.until), now);
+		return true;
+	}
+	return false;
+}
+
+/* Sends what the link has had time for. Returns when it can send again. */
+static u64 rxesw_run_link(struct rxesw_port *port, u64 *now)
+{
+	u64 next;
+	int prio;
+
+	guard(spinlock)(&port->sw->lock);
+	*now = rxe_clock_now();
+	while (port->link_free.ns <= *now &&
+	       (rxesw_send_pause(port, *now) || rxesw_send_packet(port, *now)))
+		;
+
+	next = rxesw_pfc_due(port, *now);
+	for (prio = 0; prio < RXE_PRIOS; prio++)
+		if (port->queues[prio].backlog)
+			next = min(next, port->queues[prio].pause.until);
+	return max3(next, port->link_free.ns, *now + 1);
+}
+
+struct sk_buff *rxesw_dequeue(struct Qdisc *sch)
+{
+	struct rxesw_port *port = qdisc_priv(sch);
+	struct sk_buff *skb;
+	u64 now, next;
+
+	next = rxesw_run_link(port, &now);
+
+	skb = skb_peek(&port->wire);
+	if (skb && rxesw_cb(skb)->time <= now) {
+		__skb_unlink(skb, &port->wire);
+		qdisc_qstats_backlog_dec(sch, skb);
+		qdisc_bstats_update(sch, skb);
+		sch->q.qlen--;
+		return skb;
+	}
+
+	if (skb)
+		next = min(next, rxesw_cb(skb)->time);
+	if (next != RXE_NEVER)
+		qdisc_watchdog_schedule_ns(&port->timer, rxe_clock_to_kernel(next));
+	return NULL;
+}
+
+/* The device went down, or the qdisc is going away. */
+void rxesw_reset(struct Qdisc *sch)
+{
+	struct rxesw_port *port = qdisc_priv(sch);
+	struct sk_buff_head dropped;
+	int prio;
+
+	qdisc_watchdog_cancel(&port->timer);
+	if (!port->sw)
+		return;
+
+	__skb_queue_head_init(&dropped);
+	skb_queue_splice_init(&port->wire, &dropped);
+
+	spin_lock_bh(&port->sw->lock);
+	for (prio = 0; prio < RXE_PRIOS; prio++) {
+		struct rxesw_queue *queue = &port->queues[prio];
+
+		for (; queue->backlog; queue->drops[RXESW_DROP_FLUSH]++)
+			__skb_queue_tail(&dropped, rxesw_release(port, prio));
+		rxe_pause_cancel(&queue->pause, rxe_clock_now());
+		queue->refresh_at = 0;
+	}
+	spin_unlock_bh(&port->sw->lock);
+
+	__skb_queue_purge(&dropped);
+}
