@@ -5,7 +5,7 @@
 # Two machines, one of them with stock rxe. Each runs this script, and sends
 # every verb to the other.
 #
-#   ours (192.0.2.1) eth0 --- eth0 stock (192.0.2.2)
+#   stock (192.0.2.1) eth0 --- eth0 ours (192.0.2.2)
 
 # shellcheck source=selftests/lib.sh
 source "${0%/*}/lib.sh"
@@ -21,12 +21,11 @@ send_to_peer()
 
 checked_data_goes_both_ways()
 {
-	local self=2 peer=1 i transport verb ip size
+	local self peer i transport verb ip size
 
-	[[ $(< /sys/class/net/eth0/address) == 52:54:00:00:00:0[12] ]] || skip "needs qemu/run --link"
-	[[ ! -e $time_scale_file ]] || self=1 peer=2
+	[[ $(< /sys/class/net/eth0/address) =~ ^52:54:00:00:00:0([12])$ ]] || skip "needs qemu/run --link"
+	self=${BASH_REMATCH[1]} peer=$((3 - self))
 	ip -batch - <<- EOF
-		link set eth0 up
 		address add 192.0.2.$self/24 dev eth0
 		address add 2001:db8::$self/64 dev eth0 nodad
 	EOF
@@ -34,7 +33,7 @@ checked_data_goes_both_ways()
 	rdma link add rxt_a type rxe netdev eth0
 	adopt_device a
 	# Stock rxe must put up with ECT, and with ACK requests at any packet.
-	((self == 2)) || configure a cc algo dcqcn
+	[[ ! -e $time_scale_file ]] || configure a cc algo dcqcn
 
 	for i in "${!kinds[@]}"; do
 		start "server$i" - serve --dev rxt_a --listen "192.0.2.$self" --port $((18515 + i))
