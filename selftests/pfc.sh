@@ -192,7 +192,11 @@ malformed_frames_are_counted_and_ignored()
 	for body in "01" "0101 0008" "0101 0008 0000 0000 0000 ffff 0000 0000 0000 00"; do
 		on b rxetest inject --dev to_a "$header $body" > /dev/null
 	done
-	wait_for holds counter a rx_pause_malformed -eq 3
+	# A reserved bit in the enable vector, and a destination that is not the group address.
+	body="0000 0000 0000 ffff $(printf %068d 0)"
+	on b rxetest inject --dev to_a "$header 0101 0108 $body" > /dev/null
+	on b rxetest inject --dev to_a "ffffffffffff ${header#* } 0101 0008 $body" > /dev/null
+	wait_for holds counter a rx_pause_malformed -eq 5
 
 	# Link-level PAUSE is another protocol, and no priority's business.
 	start pause b inject --dev to_a "$header 0001 ffff $(printf %084d 0)"

@@ -35,28 +35,17 @@ void set_option(const Descriptor& socket, int level, int name, int value) {
   checked(setsockopt(socket.get(), level, name, &value, sizeof(value)), "set a socket option");
 }
 
-// The time of arrival on Clock, and the VLAN tag, which the kernel has already taken off.
-std::string describe_metadata(msghdr& message, Nanoseconds wall_clock_lead) {
-  std::string words;
-  for (cmsghdr* item = CMSG_FIRSTHDR(&message); item != nullptr;
-       item = CMSG_NXTHDR(&message, item)) {
-    if (item->cmsg_level == SOL_SOCKET) {
-      timespec stamp{};
-      std::memcpy(&stamp, CMSG_DATA(item), sizeof(stamp));
-      const auto time =
-          std::chrono::seconds(stamp.tv_sec) + Nanoseconds(stamp.tv_nsec) - wall_clock_lead;
-      words += fmt::format("time_ns={} ", time.count());
-      continue;
-    }
-    tpacket_auxdata extra{};
+// The kernel has already taken the tag off the frame.
+std::string describe_vlan(const msghdr& message) {
+  tpacket_auxdata extra{};
+  if (const cmsghdr* item = CMSG_FIRSTHDR(&message))
     std::memcpy(&extra, CMSG_DATA(item), sizeof(extra));
-    if ((extra.tp_status & TP_STATUS_VLAN_VALID) != 0)
-      words += fmt::format("vlan={} pcp={} ", extra.tp_vlan_tci & 0xfff, extra.tp_vlan_tci >> 13);
-  }
-  return words;
+  if ((extra.tp_status & TP_STATUS_VLAN_VALID) == 0) return {};
+  return fmt::format("vlan={} pcp={} ", extra.tp_vlan_tci & 0xfff, extra.tp_vlan_tci >> 13);
 }
 
-void print_waiting_frames(const Descriptor& socket, Nanoseconds wall_clock_lead) {
+// A frame's time is when it is read: the kernel's stamp is one that rxe set, on another clock.
+void print_waiting_frames(const Descriptor& socket) {
   Frame frame(ETH_MAX_MTU);
   alignas(cmsghdr) std::array<char, 256> control{};
   for (;;) {
@@ -69,7 +58,9 @@ void print_waiting_frames(const Descriptor& socket, Nanoseconds wall_clock_lead)
     const auto length = recvmsg(socket.get(), &message, MSG_DONTWAIT);
     if (length < 0 && errno == EAGAIN) return;
     const auto fields = describe(std::span(frame).first(checked(length, "capture")));
-    if (!fields.empty()) fmt::print("{}{}\n", describe_metadata(message, wall_clock_lead), fields);
+    if (!fields.empty())
+      fmt::print("time_ns={} {}{}\n", Clock::now().time_since_epoch().count(),
+                 describe_vlan(message), fields);
   }
 }
 
@@ -119,17 +110,14 @@ void capture_frames(const std::string& netdev) {
   StepSignal step;
   const Descriptor socket(open_packet_socket(netdev, ETH_P_ALL));
   set_option(socket, SOL_SOCKET, SO_RCVBUFFORCE, 32 << 20);
-  set_option(socket, SOL_SOCKET, SO_TIMESTAMPNS, 1);
   set_option(socket, SOL_PACKET, PACKET_AUXDATA, 1);
   set_option(socket, SOL_PACKET, PACKET_IGNORE_OUTGOING, 1);
-  const auto wall_clock_lead =
-      std::chrono::system_clock::now().time_since_epoch() - Clock::now().time_since_epoch();
   report("ready", 1);
 
   for (bool last_round = false; !last_round;) {
     wait_readable({socket.get(), step.descriptor()}, Time::max());
     last_round = step.take();
-    print_waiting_frames(socket, wall_clock_lead);
+    print_waiting_frames(socket);
   }
 
   tpacket_stats statistics{};
