@@ -181,6 +181,7 @@ Settings Configuration::host_parameters(NodeId host) const {
   Settings settings;
   if (experiment_.options.cc == "dcqcn")
     settings = hpcc_sim_dcqcn(experiment_.topology.nodes[host].ports[0].rate_bps);
+  if (experiment_.options.cc == "none") settings = {{"window_packets", "0"}};
   // The simulator echoes every mark in an ACK, which queues with the data.
   const uint32_t commonest = std::ranges::max_element(flows_of_priority_, {}, [](auto& entry) {
                                return entry.second;

@@ -68,9 +68,11 @@ bool run(const Request& request) {
   const Experiment experiment = load_and_note(request.options);
   const auto [totals, directory] =
       run_experiment(experiment, request.out, request.time_limit_ns, "rxelab");
-  fmt::print("{} of {} flows finished in {:.3f} us: {} drops, {} pauses, peak queue {} bytes\n",
-             totals.flows - totals.unfinished, totals.flows, totals.makespan_ns / 1e3, totals.drops,
-             totals.pauses, totals.peak_queue_bytes);
+  const std::string duration =
+      totals.makespan_ns ? fmt::format(" in {:.3f} us", totals.makespan_ns / 1e3) : "";
+  fmt::print("{} of {} flows finished{}: {} drops, {} pauses, peak queue {} bytes\n",
+             totals.flows - totals.unfinished, totals.flows, duration, totals.drops, totals.pauses,
+             totals.peak_queue_bytes);
   fmt::print("fct.txt, pfc.txt and summary.json are in {}\n", directory.string());
   return totals.is_complete();
 }

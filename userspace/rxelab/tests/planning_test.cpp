@@ -79,6 +79,7 @@ TEST(Preset, GivesDcqcnsParametersToNoOtherAlgorithm) {
   options.cc = "none";
   const Experiment experiment = experiment_from(options);
   EXPECT_EQ(value_of(Configuration(experiment).host_parameters(0), "rpg_ai_rate"), "(unset)");
+  EXPECT_EQ(value_of(Configuration(experiment).host_parameters(0), "window_packets"), "0");
 }
 
 TEST(Preset, YieldsToFlags) {
