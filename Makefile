@@ -5,7 +5,7 @@ include mk/common.mk
 
 # Each step runs JOBS jobs of its own, and packages must arrive before anything is built.
 .NOTPARALLEL:
-.PHONY: all modules uml-modules debug-modules netlink tools demo lint format clean
+.PHONY: all modules uml-modules debug-modules netlink tools demo compile-commands lint format clean
 
 all: modules tools
 
@@ -43,10 +43,13 @@ demo: deps-build guest-uml build/cmake/build.ninja
 	@$(call ninja,rxelab rxectl)
 	build/bin/rxelab study incast --out build/demo
 
-lint: deps-lint netlink build/cmake/build.ninja
+compile-commands: netlink build/cmake/build.ninja
+	@$(call ninja,build.ninja) >/dev/null
+
+lint: deps-lint compile-commands
 	@mk/tally "$(MAKE) -f mk/lint.mk"
 
-lint-%: netlink build/cmake/build.ninja FORCE
+lint-%: compile-commands FORCE
 	@$(MAKE) -f mk/lint.mk -j$(JOBS) -k -O $*
 
 format:

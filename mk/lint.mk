@@ -28,13 +28,17 @@ all:
 	done
 
 # The patches live here, not in a kernel tree: no MAINTAINERS entry, no sign-off, no history.
+# Nor can checkpatch learn here which mixed-case names, such as Qdisc, are the kernel's.
 checkpatch_command := $(ksrc)/scripts/checkpatch.pl --strict --no-tree --quiet --show-types \
-	--no-signoff --ignore FILE_PATH_CHANGES,UNKNOWN_COMMIT_ID
+	--no-signoff --ignore FILE_PATH_CHANGES,UNKNOWN_COMMIT_ID,CAMELCASE
 
+# Given the name of a patch that git tracks, checkpatch would read it as source code.
 checkpatch:
 	@status=0; \
 	$(checkpatch_command) --file $(kernel) || status=1; \
-	$(checkpatch_command) $(patches) || status=1; \
+	for patch in $(patches); do \
+		$(checkpatch_command) - <$$patch || { echo "in $$patch"; status=1; }; \
+	done; \
 	exit $$status
 
 # In a staging tree of its own, since W=1 would make the next build start over.
