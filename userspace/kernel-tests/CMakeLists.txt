@@ -1,0 +1,19 @@
+# SPDX-License-Identifier: GPL-2.0
+# The modules' logic, compiled from the same source against kernel.h.
+
+# Headers that exist only in the kernel; kernel.h stands in for them.
+foreach(header math64 minmax)
+  file(CONFIGURE OUTPUT include/linux/${header}.h CONTENT "")
+endforeach()
+
+set(drivers ${PROJECT_SOURCE_DIR}/drivers)
+add_executable(kernel-test
+  algorithm.cpp buffer_test.cpp dcqcn_test.cpp link_test.cpp
+  ${drivers}/cc/rxe_cc_dcqcn.c ${drivers}/switch/rxesw_buffer.c)
+target_include_directories(kernel-test PRIVATE ${drivers} ${PROJECT_SOURCE_DIR}/include
+  ${PROJECT_SOURCE_DIR}/build/include ${CMAKE_CURRENT_BINARY_DIR}/include)
+target_compile_options(kernel-test PRIVATE -include ${CMAKE_CURRENT_SOURCE_DIR}/kernel.h
+  -fsanitize=undefined -fno-sanitize-recover $<$<COMPILE_LANGUAGE:C>:-Wno-unused-parameter>)
+target_link_options(kernel-test PRIVATE -fsanitize=undefined)
+target_link_libraries(kernel-test PRIVATE GTest::gtest_main)
+gtest_discover_tests(kernel-test)

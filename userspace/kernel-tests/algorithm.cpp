@@ -1,0 +1,62 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "algorithm.h"
+
+#include <stdexcept>
+
+namespace {
+
+// Never destroyed: modules unregister after static objects have gone.
+std::map<std::string, const rxe_cc_ops*>& registry() {
+  static auto* algorithms = new std::map<std::string, const rxe_cc_ops*>;
+  return *algorithms;
+}
+
+rxe_cc_event at(u64 now) {
+  rxe_cc_event event{};
+  event.now = now;
+  return event;
+}
+
+}  // namespace
+
+int rxe_cc_register(const rxe_cc_ops* ops) {
+  registry()[ops->name] = ops;
+  return 0;
+}
+
+void rxe_cc_unregister(const rxe_cc_ops* ops) { registry().erase(ops->name); }
+
+Algorithm::Algorithm(const std::string& name, rxe_cc_port port,
+                     const std::map<std::string, u64>& settings)
+    : ops_(*registry().at(name)), port_(port) {
+  for (size_t i = 0; i < ops_.nr_params; i++) {
+    const rxe_cc_param& param = ops_.params[i];
+    values_.at(i) =
+        std::clamp(param.scale ? param.scale(param.def, &port) : param.def, param.min, param.max);
+  }
+  for (const auto& [key, value] : settings) values_.at(index(key)) = value;
+
+  cc_.port = &port_;
+  cc_.param = values_.data();
+  cc_.mtu = 1024;
+  cc_.rate = port.speed;
+  deliver(&rxe_cc_ops::init, at(0));
+}
+
+size_t Algorithm::index(const std::string& name) const {
+  for (size_t i = 0; i < ops_.nr_params; i++)
+    if (name == ops_.params[i].name) return i;
+  throw std::invalid_argument("no parameter " + name);
+}
+
+void Algorithm::advance(u64 now) {
+  if (!cc_.timer || cc_.timer > now) return;
+  cc_.timer = 0;
+  const rxe_cc_event event = at(now);
+  ops_.timer(&cc_, &event);
+}
+
+void Algorithm::deliver(rxe_cc_handler* rxe_cc_ops::*handler, const rxe_cc_event& event) {
+  advance(event.now);
+  if (ops_.*handler) (ops_.*handler)(&cc_, &event);
+}
