@@ -25,7 +25,8 @@ uint64_t parse_parameter(const Json& parameter, const std::string& text) {
   const Scale scale = scale_of(parameter);
   try {
     const uint64_t value = parse_quantity(scale.unit, text, scale.bare_unit);
-    if (value < parameter.at("min_value").get<uint64_t>() || value > parameter.at("max_value").get<uint64_t>())
+    if (value < parameter.at("min_value").get<uint64_t>() ||
+        value > parameter.at("max_value").get<uint64_t>())
       throw Error(fmt::format("{} is out of range", format_quantity(scale.unit, value)));
     return value;
   } catch (const Error& error) {

@@ -13,11 +13,15 @@
 namespace rxeplus {
 namespace {
 
+// Without a handle, even NLM_F_EXCL lets a new root qdisc replace one of another kind.
+constexpr uint32_t port_handle = 1U << 16;
+
 Message root_qdisc_request(uint16_t type, uint16_t flags, int index) {
   Message message(type, flags);
   auto& qdisc = message.put_header<tcmsg>();
   qdisc.tcm_ifindex = index;
   qdisc.tcm_parent = TC_H_ROOT;
+  qdisc.tcm_handle = type == RTM_NEWQDISC ? port_handle : TC_H_UNSPEC;
   message.put_string(TCA_KIND, "rxesw");
   return message;
 }

@@ -74,6 +74,14 @@ void put_setting(Json& request, const Key& key, const std::string& text, const J
   }
 }
 
+void refuse_device_only(const Json& algorithm, const Settings& settings) {
+  for (const Json& parameter : algorithm.at("param"))
+    for (const Setting& setting : settings)
+      if (parameter.at("device_only") == true &&
+          same_key(parameter.at("name").get<std::string_view>(), setting.key))
+        throw Error(fmt::format("{}: belongs to the device: set it without qp", setting.key));
+}
+
 Json parse_cc_settings(Family& family, const Json& target, const Settings& settings) {
   Settings choice;
   Settings parameters;
@@ -91,7 +99,9 @@ Json parse_cc_settings(Family& family, const Json& target, const Settings& setti
   }
   if (!parameters.empty()) {
     const Json name = (choice.empty() ? family.call("cc-get", target) : request).at("algo");
-    request["param"] = parse_parameters(family.call("algo-get", {{"name", name}}), parameters);
+    const Json algorithm = family.call("algo-get", {{"name", name}});
+    if (target.contains("qp")) refuse_device_only(algorithm, parameters);
+    request["param"] = parse_parameters(algorithm, parameters);
   }
   return request;
 }

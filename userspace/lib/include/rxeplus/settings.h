@@ -39,7 +39,7 @@ bool has_key(Object object, std::string_view key);
 
 // The attributes of the object's set operation, without "dev". Needs no kernel.
 // Entries that a map leaves unnamed come from `current`, a reply of the get
-// operation, or else are the defaults: {} will do. Not for Object::cc.
+// operation, or, if that is {}, from all:off and DSCP >> 3. Not for Object::cc.
 Json parse_settings(Object object, const Settings& settings, const Json& current);
 
 // The "param" array of cc-set. `algorithm` is a reply of algo-get. As in
