@@ -31,7 +31,7 @@ checked_data_goes_both_ways()
 	EOF
 	defer ip address flush dev eth0 scope global
 	rdma link add rxt_a type rxe netdev eth0
-	adopt_device a
+	defer rdma link delete rxt_a
 	# Stock rxe must put up with ECT, and with ACK requests at any packet.
 	[[ ! -e $time_scale_file ]] || configure a cc algo dcqcn
 

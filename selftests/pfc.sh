@@ -110,11 +110,14 @@ dscp_map_gives_the_priority()
 # vlan_end X Y
 vlan_end()
 {
+	local x=${node_number[$1]} y=${node_number[$2]}
+
 	ip -n "rxt_$1" -batch - <<- EOF
 		link set to_$2 up
 		link add link to_$2 name tagged up type vlan id 100 egress-qos-map 1:1 3:3
-		address add 10.0.0.${node_number[$1]}/24 dev tagged
-		address add fd00::${node_number[$1]}/64 dev tagged nodad
+		address add 10.0.0.$x/24 dev tagged
+		address add fd00::$x/64 dev tagged nodad
+		neighbour add fd00::$y lladdr 02:00:00:00:0$y:0$x dev tagged
 	EOF
 }
 
@@ -206,11 +209,6 @@ malformed_frames_are_counted_and_ignored()
 	expect_eq "rx_prio3_pause" "$(counter a rx_prio3_pause)" 0
 }
 
-statistic()
-{
-	rdma -j statistic show link rxt_a/1 | jq ".[0].$1"
-}
-
 pauses_are_reported()
 {
 	pausable_pair watchdog off
@@ -225,9 +223,9 @@ pauses_are_reported()
 	finish resume
 
 	expect_eq "paused priorities" "$(setting a pfc prio_paused)" "[]"
-	expect_eq "rx_prio3_pause" "$(statistic rx_prio3_pause)" 3
-	expect_eq "rx_prio0_pause" "$(statistic rx_prio0_pause)" 0
-	expect_near "rx_prio3_pause_duration" "$(statistic rx_prio3_pause_duration)" \
+	expect_eq "rx_prio3_pause" "$(counter a rx_prio3_pause)" 3
+	expect_eq "rx_prio0_pause" "$(counter a rx_prio0_pause)" 0
+	expect_near "rx_prio3_pause_duration" "$(counter a rx_prio3_pause_duration)" \
 		"(200 * ms + long_pause * quantum) / us" 1
 	expect_near "paused time of the held QP" "$(qp_field a "${result[held.qp]}" paused_ns)" \
 		"${result[held.elapsed_ns]}" 1

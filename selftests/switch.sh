@@ -22,10 +22,10 @@ bottleneck()
 	switch_port s b speed 10mbit "$@"
 }
 
-# burst COUNT OPTION...
+# burst COUNT OPTION...: on priority 3, apart from the kernel's own multicast reports.
 burst()
 {
-	start_traffic burst a b --transport ud --verb send --size 1024 --deadline 3 --count "$@"
+	start_traffic burst a b --transport ud --verb send --size 1024 --tclass "$prio3" --deadline 3 --count "$@"
 }
 
 # expect_drops X Y PRIORITY [CAUSE COUNT]: and none for any other cause.
@@ -43,9 +43,9 @@ port_sets_the_rate()
 	burst 500
 	finish burst
 	expect_near "goodput" "${result[burst.goodput_bps]}" "10 * mbit * 1024 / 1118" 1
-	expect_eq "tx_packets" "$(queue_counter s b 0 tx_packets)" 500
-	expect_near "peak_bytes" "$(queue_counter s b 0 peak_bytes)" "450 * frame_bytes" 2
-	expect_eq "backlog_bytes" "$(queue_counter s b 0 backlog_bytes)" 0
+	expect_eq "tx_packets" "$(queue_counter s b 3 tx_packets)" 500
+	expect_near "peak_bytes" "$(queue_counter s b 3 peak_bytes)" "450 * frame_bytes" 2
+	expect_eq "backlog_bytes" "$(queue_counter s b 3 backlog_bytes)" 0
 }
 
 delay_adds_to_serialisation()
@@ -80,7 +80,7 @@ dscp_map_gives_the_queue()
 {
 	bottleneck
 	on s rxectl switch set dscp-prio 26:5
-	burst 10 --tclass "$prio3"
+	burst 10
 	finish burst
 	expect_eq "packets of priority 5" "$(queue_counter s b 5 tx_packets)" 10
 }
@@ -100,10 +100,10 @@ long_queue_marks()
 {
 	local marks
 
-	bottleneck prio-ecn 3:on ecn-min 50KB ecn-max 50KB
+	bottleneck prio-ecn all:off 3:on ecn-min 50KB ecn-max 50KB
 	count_marks 40 --ip "$1" --tclass $((prio3 + ect))
 	expect_eq "marks below the threshold" "$marks" 0
-	count_marks 200 --ip "$1" --tclass "$prio3"
+	count_marks 200 --ip "$1"
 	expect_eq "marks without ECT" "$marks" 0
 	count_marks 200 --ip "$1" --tclass "$ect"
 	expect_eq "marks on another priority" "$marks" 0
@@ -119,13 +119,13 @@ marking_is_a_seeded_ramp()
 	local marks first
 
 	# The queue sweeps the ramp once, so a packet is marked with half of pmax on average.
-	bottleneck prio-ecn 0:on ecn-min 0 ecn-max $((900 * frame_bytes)) ecn-pmax 40% seed 1
-	count_marks 1000 --tclass "$ect"
+	bottleneck ecn-min 0 ecn-max $((900 * frame_bytes)) ecn-pmax 40% seed 1
+	count_marks 1000 --tclass $((prio3 + ect))
 	expect_near "marks" "$marks" 200 20
 	first=$marks
 	on s rxectl switch set dev to_b seed 1
-	count_marks 1000 --tclass "$ect"
-	expect_near "marks with the same seed" "$marks" "$first" 1
+	count_marks 1000 --tclass $((prio3 + ect))
+	expect_eq "marks with the same seed" "$marks" "$first"
 }
 
 # lossy_queue_drops ALPHA CAUSE PEAK_BYTES
@@ -135,8 +135,8 @@ lossy_queue_drops()
 	on s rxectl switch set buffer 200KB lossy-alpha "$1"
 	burst 500
 	finish burst lost
-	expect_drops s b 0 "$2" $((500 - ${result[burst.delivered]}))
-	expect_near "peak_bytes" "$(queue_counter s b 0 peak_bytes)" "$3" 2
+	expect_drops s b 3 "$2" $((500 - ${result[burst.delivered]}))
+	expect_near "peak_bytes" "$(queue_counter s b 3 peak_bytes)" "$3" 2
 }
 
 link_down_flushes_the_queue()
@@ -147,8 +147,7 @@ link_down_flushes_the_queue()
 	wait_for holds counter b rcvd_pkts -ge 300
 	ip -n rxt_s link set to_b down
 	finish burst lost
-	expect_range "drop_flush" "$(queue_counter s b 0 drop_flush)" \
-		"2000 - ${result[burst.delivered]} - 1" "2000 - ${result[burst.delivered]}"
+	expect_drops s b 3 drop_flush $((2000 - ${result[burst.delivered]}))
 	expect_eq "pool in use" "$(on s rxectl -j switch show | jq .pool_used_bytes)" 0
 }
 
@@ -171,7 +170,7 @@ pfc_loses_nothing()
 	bottleneck prio-pfc 3:on
 	lossless_sender
 	start wire a capture --dev to_s
-	burst 2000 --ip "$1" --tclass "$prio3"
+	burst 2000 --ip "$1"
 	finish burst
 	stop wire
 	expect_drops s b 3
@@ -189,7 +188,7 @@ too_little_headroom_drops()
 {
 	bottleneck prio-pfc 3:on
 	lossless_sender headroom 4KB
-	burst 2000 --tclass "$prio3"
+	burst 2000
 	finish burst lost
 	expect_drops s b 3 drop_headroom $((2000 - ${result[burst.delivered]}))
 	expect_range "headroom_peak_bytes" "$(queue_counter s a 3 headroom_peak_bytes)" "4000 - frame_bytes" 4000
@@ -201,7 +200,7 @@ blocked_port_keeps_its_sender_paused()
 	bottleneck prio-pfc 3:on
 	lossless_sender
 	configure a pfc watchdog off
-	burst 500 --tclass "$prio3" --hold --deadline 5
+	burst 500 --hold --deadline 5
 	start pause b pause --dev to_s --prio 3 --quanta 40000
 	step burst
 	traffic a b --size 64 --count 1
@@ -225,7 +224,7 @@ pause_spreads_over_two_switches()
 	on t rxectl switch set buffer 200KB
 	lossless_sender
 
-	burst 2000 --tclass "$prio3"
+	burst 2000
 	finish burst
 	expect_drops s t 3
 	expect_drops t b 3

@@ -41,7 +41,7 @@ deleting_one_device_spares_the_other()
 	pair
 	ip -n rxt_b link add spare type veth peer name spare_peer
 	on b rdma link add rxt_c type rxe netdev spare
-	adopt_device c
+	defer rdma link delete rxt_c
 	rdma link delete rxt_c
 	traffic a b --count 4
 

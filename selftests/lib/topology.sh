@@ -56,20 +56,13 @@ address()
 	EOF
 }
 
-# adopt_device NODE: removes the node's new RDMA device later, and uncaches its counters.
-adopt_device()
-{
-	defer rdma link delete "rxt_$1"
-	echo 0 > "/sys/class/infiniband/rxt_$1/ports/1/hw_counters/lifespan"
-}
-
 # rdma_device NODE INTERFACE
 rdma_device()
 {
 	# Asking for a link makes the kernel finish bringing it up.
 	ip -n "rxt_$1" link show "$2" > /dev/null
 	on "$1" rdma link add "rxt_$1" type rxe netdev "$2"
-	adopt_device "$1"
+	defer rdma link delete "rxt_$1"
 }
 
 # a --- b
@@ -110,7 +103,7 @@ flat_pair()
 	EOF
 	for end in a b; do
 		rdma link add "rxt_$end" type rxe netdev "rxt_$end"
-		adopt_device "$end"
+		defer rdma link delete "rxt_$end"
 	done
 }
 
@@ -163,13 +156,11 @@ configure()
 	rxectl "$2" set dev "rxt_$1" "${@:3}"
 }
 
-# counter HOST NAME
+# counter HOST NAME: over netlink, since sysfs serves a cached copy within a jiffy.
 counter()
 {
-	local value
-
-	read -r value < "/sys/class/infiniband/rxt_$1/ports/1/hw_counters/$2"
-	echo "$value"
+	[[ $(rdma statistic show link "rxt_$1/1") =~ \ $2\ ([0-9]+) ]] || fail "rxt_$1 has no counter $2"
+	echo "${BASH_REMATCH[1]}"
 }
 
 # setting HOST OBJECT KEY
