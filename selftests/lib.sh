@@ -182,6 +182,8 @@ run_cases()
 	trap 'rm -r "$scratch"' EXIT
 	mkfifo "$scratch/silent"
 	exec {silent_fd}<> "$scratch/silent"
+	# Timers are coarse until a kernel's first tick, which in virtual time is yet to come.
+	nap 0.02
 
 	ktap_set_plan "${#cases[@]}"
 	for case in "${cases[@]}"; do

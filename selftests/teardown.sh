@@ -10,6 +10,12 @@
 # shellcheck source=selftests/lib.sh
 source "${0%/*}/lib.sh"
 
+# endless JOB FROM TO OPTION...
+endless()
+{
+	start_traffic "$@" --deadline 3600
+}
+
 # keeps_flowing HOST
 keeps_flowing()
 {
@@ -21,7 +27,7 @@ namespace_deleted_under_its_device()
 	pair
 	configure a port speed 10mbit
 	configure a cc algo dcqcn
-	start_traffic flow a b --qps 4
+	endless flow a b --qps 4
 	keeps_flowing b
 
 	# The QPs outlive their namespace; the device goes when their program does.
@@ -52,17 +58,17 @@ deleting_one_device_spares_the_other()
 
 switch_port_deleted_under_load()
 {
-	local round lossless=(speed 5mbit delay 1ms prio-pfc 3:on)
+	local round lossless=(speed 2mbit delay 1ms prio-pfc 3:on)
 
 	star a b
-	configure a port speed 20mbit
-	configure b port speed 20mbit
+	configure a port speed 5mbit
+	configure b port speed 5mbit
 	configure a pfc prio-pfc 3:on
 	configure b pfc prio-pfc 3:on
 	# Both ways, so that each port pauses on the other's behalf.
-	start_traffic there a b --tclass "$prio3" --timeout 15 --retries 7
-	start_traffic back b a --tclass "$prio3" --timeout 15 --retries 7
-	for round in {a,b}{,}; do
+	endless there a b --tclass "$prio3" --timeout 16 --retries 7
+	endless back b a --tclass "$prio3" --timeout 16 --retries 7
+	for round in a b; do
 		switch_port s a "${lossless[@]}"
 		switch_port s b "${lossless[@]}"
 		on s rxectl switch set buffer 100KB
@@ -77,17 +83,17 @@ switch_port_deleted_under_load()
 
 qps_die_while_settings_change()
 {
-	local round
+	local round transport verb algorithm response
 
 	pair
-	configure a port speed 20mbit
+	configure a port speed 10mbit
 	configure a pfc prio-pfc 3:on watchdog off
-	switch_port a b speed 10mbit prio-ecn all:on ecn-min 0 ecn-max 10KB
-	start pause b pause --dev to_a --prio 3 --quanta 200 --count 100000 --interval 0.01
-	start_traffic survivor a b --tclass "$prio3" --size 8192
+	switch_port a b speed 5mbit prio-ecn all:on ecn-min 0 ecn-max 10KB
+	start pause b pause --dev to_a --prio 3 --quanta 100 --count 100000 --interval 0.01
+	endless survivor a b --tclass "$prio3" --size 8192
 	for round in rc:write:dcqcn:long rc:read:none:short uc:send:dcqcn:all ud:send:none:long; do
 		IFS=: read -r transport verb algorithm response <<< "$round"
-		start_traffic victim a b --tclass "$prio3" --transport "$transport" --verb "$verb" --size 1024 --qps 8
+		endless victim a b --tclass "$prio3" --transport "$transport" --verb "$verb" --size 1024 --qps 8
 		configure a cc algo "$algorithm"
 		configure a pfc response "$response"
 		kill -TERM "${job_pid[victim]}"

@@ -125,7 +125,7 @@ kill_jobs()
 	local pids
 
 	mapfile -t pids < <(jobs -pr)
-	((${#pids[@]} == 0)) || kill -KILL "${pids[@]}" 2> /dev/null
+	((${#pids[@]} == 0)) || kill -KILL "${pids[@]}" 2> /dev/null || true
 }
 
 # Apart from kill_jobs, because a job may be stuck until its topology is gone.
