@@ -32,13 +32,11 @@ all:
 checkpatch_command := $(ksrc)/scripts/checkpatch.pl --strict --no-tree --quiet --show-types \
 	--no-signoff --ignore FILE_PATH_CHANGES,UNKNOWN_COMMIT_ID,CAMELCASE
 
-# Given the name of a patch that git tracks, checkpatch would read it as source code.
+# At the top of a git tree, checkpatch would read tracked patches as source, and leave a cache.
 checkpatch:
-	@status=0; \
-	$(checkpatch_command) --file $(kernel) || status=1; \
-	for patch in $(patches); do \
-		$(checkpatch_command) - <$$patch || { echo "in $$patch"; status=1; }; \
-	done; \
+	@mkdir -p build/lint; cd build/lint; status=0; \
+	$(checkpatch_command) --file $(addprefix ../../,$(kernel)) || status=1; \
+	$(checkpatch_command) $(addprefix ../../,$(patches)) || status=1; \
 	exit $$status
 
 # In a staging tree of its own, since W=1 would make the next build start over.
