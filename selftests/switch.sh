@@ -141,13 +141,17 @@ lossy_queue_drops()
 
 link_down_flushes_the_queue()
 {
+	local sent
+
 	bottleneck
 	burst 2000
 	wait_for holds counter a sent_pkts -eq 2000
 	wait_for holds counter b rcvd_pkts -ge 300
 	ip -n rxt_s link set to_b down
 	finish burst lost
-	expect_drops s b 3 drop_flush $((2000 - ${result[burst.delivered]}))
+	sent=$(queue_counter s b 3 tx_packets)
+	expect_drops s b 3 drop_flush $((2000 - sent))
+	expect_range "sent, but lost with the wire" $((sent - ${result[burst.delivered]})) 0 1
 	expect_eq "pool in use" "$(on s rxectl -j switch show | jq .pool_used_bytes)" 0
 }
 
