@@ -111,6 +111,48 @@ exit_while_paused_is_quick()
 	expect_eq "packets that got through" "$(counter b rcvd_pkts)" 0
 }
 
+# The responder has built what it may, and holds the request for the rest.
+paused_responder_exits_quickly()
+{
+	pausable_pair watchdog off
+	start_traffic reader b a --verb read --tclass "$prio3" --count 4 --hold --timeout 0
+	pause pause 65535 --count 100 --interval 1
+	step reader
+	wait_for holds qp_field a "${result[reader.peer_qp]}" queued -ge 16
+
+	kill -TERM "${job_pid[reader]}"
+	patience=1 wait_for has_exited reader
+	expect_eq "packets that got through" "$(counter b rcvd_pkts)" 0
+}
+
+# The requester is not paused, so it times out again and again.
+repeated_reads_do_not_pile_up()
+{
+	pausable_pair
+	start_traffic reader b a --verb read --tclass "$prio3" --size 65536 --count 1 --hold \
+		--timeout 14 --retries 7 --linger
+	pause pause 65535
+	step reader
+	wait_for holds counter b local_ack_timeout_err -ge 4
+	pause resume 0
+	await_report reader
+	wait_for holds qp_field a "${result[reader.peer_qp]}" queued -eq 0
+	expect_eq "responses sent again" "$(counter a tx_retransmitted_packets)" 64
+}
+
+long_flow_times_out_during_a_pause()
+{
+	pausable_pair response short
+	tc -n rxt_b qdisc add dev to_a root handle 1: prio bands 2 priomap 1 1 1 1 1 1 1 1 1 1 1 1 1 1 1 1
+	tc -n rxt_b qdisc add dev to_a parent 1:2 netem loss 100%
+	tc -n rxt_b filter add dev to_a parent 1: protocol 0x8808 u32 match u32 0 0 flowid 1:1
+	message long 100001 --timeout 14 --retries 1
+	pause pause "$long_pause"
+	step long
+	finish long "transport retry counter exceeded"
+	expect_passed long
+}
+
 run_cases \
 	"response_picks_the_messages "{all,long,short}" "{4,6} \
 	"response_picks_read_responses "{all,long,short} \
@@ -118,4 +160,7 @@ run_cases \
 	short_messages_keep_to_their_budget \
 	acks_are_paused \
 	unreliable_transports_are_paused \
-	"exit_while_paused_is_quick "{rc,uc,ud}
+	"exit_while_paused_is_quick "{rc,uc,ud} \
+	paused_responder_exits_quickly \
+	repeated_reads_do_not_pile_up \
+	long_flow_times_out_during_a_pause

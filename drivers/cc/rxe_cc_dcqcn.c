@@ -120,7 +120,8 @@ struct dcqcn {
 
 static u64 dcqcn_max_rate(const struct rxe_cc *cc)
 {
-	return min_not_zero(cc->param[MAX_RATE], cc->port->speed);
+	return max(min_not_zero(cc->param[MAX_RATE], cc->port->speed),
+		   RXE_CC_RATE_MIN);
 }
 
 static u64 dcqcn_bound(const struct rxe_cc *cc, u64 rate)

@@ -244,6 +244,32 @@ static bool rxe_is_marked(const struct sk_buff *skb)
 	return INET_ECN_is_ce(ipv6_get_dsfield(ipv6_hdr(skb)));
 }
 
+/*
+ * A requester that times out behind a slow or paused responder repeats its
+ * READs, and each copy would be answered in full. One spare is enough.
+ */
+static bool rxe_read_has_spare(struct rxe_pkt_info *pkt)
+{
+	struct sk_buff_head *queue = &pkt->qp->req_pkts;
+	unsigned long flags;
+	struct sk_buff *skb;
+	int copies = 0;
+
+	spin_lock_irqsave(&queue->lock, flags);
+	skb = skb_peek_tail(queue);
+	if (skb && psn_compare(pkt->psn, SKB_TO_PKT(skb)->psn) <= 0)
+		skb_queue_walk(queue, skb)
+			copies += SKB_TO_PKT(skb)->psn == pkt->psn;
+	spin_unlock_irqrestore(&queue->lock, flags);
+	return copies > 1;
+}
+
+static bool rxe_backlog_admits(struct rxe_pkt_info *pkt)
+{
+	return skb_queue_len_lockless(&pkt->qp->req_pkts) < RXE_BACKLOG_LIMIT &&
+	       !(pkt->mask & RXE_READ_MASK && rxe_read_has_spare(pkt));
+}
+
 bool rxe_flow_receive(struct rxe_pkt_info *pkt)
 {
 	struct rxe_nic *nic = &pkt->rxe->nic;
@@ -270,7 +296,7 @@ bool rxe_flow_receive(struct rxe_pkt_info *pkt)
 		spin_lock_bh(&nic->lock);
 		rxe_window_response(&qp->flow, pkt, rxe_clock_now());
 		rxe_sched_unlock(nic);
-	} else if (skb_queue_len_lockless(&qp->req_pkts) >= RXE_BACKLOG_LIMIT) {
+	} else if (!rxe_backlog_admits(pkt)) {
 		rxe_nic_count(nic, RXE_CNT_RX_DISCARDED);
 		return false;
 	}
@@ -350,6 +376,17 @@ void rxe_flow_init(struct rxe_qp *qp)
 	list_add_tail(&flow->nic_node, &rxe->nic.flows);
 	rxe_cc_restart(flow, rxe_clock_now());
 	spin_unlock_bh(&rxe->nic.lock);
+}
+
+/* Requests pin their QP, and a responder that waits would keep them. */
+void rxe_flow_close(struct rxe_qp *qp)
+{
+	unsigned long flags;
+
+	spin_lock_irqsave(&qp->state_lock, flags);
+	qp->valid = 0;
+	rxe_sched_task(&qp->recv_task);
+	spin_unlock_irqrestore(&qp->state_lock, flags);
 }
 
 /* Both lanes have been flushed, so the scheduler has let go of the flow. */

@@ -25,6 +25,7 @@ void rxe_flow_init(struct rxe_qp *qp);
 void rxe_flow_set_mtu(struct rxe_qp *qp);
 void rxe_flow_flush_requests(struct rxe_qp *qp);
 void rxe_flow_flush_responses(struct rxe_qp *qp);
+void rxe_flow_close(struct rxe_qp *qp);
 void rxe_flow_cleanup(struct rxe_qp *qp);
 
 /* Sending. The scheduler wakes a task that it has told to wait. */

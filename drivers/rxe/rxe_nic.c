@@ -87,10 +87,10 @@ void rxe_nic_event(struct rxe_dev *rxe, unsigned long event)
 	}
 }
 
-/* rxe_nic_cleanup() follows even if this fails. */
 int rxe_nic_init(struct rxe_dev *rxe, struct net_device *ndev)
 {
 	struct rxe_nic *nic = &rxe->nic;
+	int err;
 
 	rxe_clock_get();
 	nic->ndev = ndev;
@@ -107,8 +107,13 @@ int rxe_nic_init(struct rxe_dev *rxe, struct net_device *ndev)
 	rxe_nic_follow_link(nic);
 	rtnl_unlock();
 
-	return dev_mc_add(ndev, rxe_pfc_addr) ?:
-	       xa_alloc(&rxe_devices, &nic->id, rxe, xa_limit_31b, GFP_KERNEL);
+	nic->hears_pfc = ndev->type == ARPHRD_ETHER &&
+			 !dev_mc_add(ndev, rxe_pfc_addr);
+
+	err = xa_alloc(&rxe_devices, &nic->id, rxe, xa_limit_31b, GFP_KERNEL);
+	if (err)
+		rxe_nic_cleanup(rxe);
+	return err;
 }
 
 void rxe_nic_cleanup(struct rxe_dev *rxe)
@@ -118,7 +123,8 @@ void rxe_nic_cleanup(struct rxe_dev *rxe)
 	xa_cmpxchg(&rxe_devices, nic->id, rxe, NULL, 0);
 	rxe_sched_cleanup(nic);
 	rxe_cc_put(nic->cc.ops);
-	dev_mc_del(nic->ndev, rxe_pfc_addr);
+	if (nic->hears_pfc)
+		dev_mc_del(nic->ndev, rxe_pfc_addr);
 	netdev_put(nic->ndev, &nic->ndev_tracker);
 	rxe_clock_put();
 }
@@ -162,11 +168,17 @@ void rxe_nic_transmit(struct rxe_nic *nic, struct sk_buff *skb)
 		.hdr = rxe_tx_bth(skb),
 		.paylen = skb_tail_pointer(skb) - rxe_tx_bth(skb),
 	};
+	int err;
 
 	pkt.opcode = bth_opcode(&pkt);
 	rxe_icrc_generate(skb, &pkt);
 	memset(skb->cb, 0, sizeof(skb->cb));
-	rxe_nic_count(nic, rxe_send(skb) ? RXE_CNT_SEND_ERR : RXE_CNT_SENT_PKTS);
+
+	err = rxe_send(skb);
+	rxe_nic_count(nic, err ? RXE_CNT_SEND_ERR : RXE_CNT_SENT_PKTS);
+	if (err == -EMSGSIZE)
+		ibdev_notice_ratelimited(&pkt.rxe->ib_dev,
+					 "a QP's path MTU does not fit the route's MTU\n");
 }
 
 int rxe_plus_init(void)

@@ -298,7 +298,7 @@ static void rxe_sched_arm(struct rxe_nic *nic, u64 now)
  * Sends what is due and releases the lock. One CPU sends at a time, which
  * keeps packets in order; it looks again after each, so others may just leave.
  */
-void rxe_sched_unlock(struct rxe_nic *nic)
+void rxe_sched_unlock(struct rxe_nic *nic) __releases(&nic->lock)
 {
 	struct rxe_sched *sched = &nic->sched;
 	int budget = RXE_SCHED_BUDGET;

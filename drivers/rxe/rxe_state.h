@@ -56,6 +56,7 @@ struct rxe_nic {
 	struct net_device *ndev;	/* held until the device is freed */
 	netdevice_tracker ndev_tracker;
 	u32 id;
+	bool hears_pfc;			/* ndev has joined their group address */
 
 	/*
 	 * Guards everything below, every flow of the device and the packets
@@ -95,7 +96,9 @@ struct rxe_window {
 	u32 asked;		/* the one after the last that asked for an ACK */
 	u32 next;		/* the one after the last sent */
 	u32 rewound;		/* how many from @next on were sent before */
-	u64 quiet_since;	/* not counting pauses */
+	bool is_long;		/* the latest request sent */
+	u64 quiet_since;
+	u64 quiet_paused;	/* the band's time paused by then */
 
 	/* A ring of the packets that are being timed. */
 	u8 probe_head;

@@ -14,10 +14,11 @@ static s32 rxe_psn_diff(u32 a, u32 b)
 	return psn_compare(a, b) >> 8;
 }
 
-/* The fabric clock, stopped while the flow's priority is paused. */
-static u64 rxe_unpaused_now(const struct rxe_flow *flow, u64 now)
+static void rxe_window_restart_clock(struct rxe_flow *flow, u64 now)
 {
-	return now - rxe_pause_total(&rxe_flow_band(flow)->pause, now);
+	flow->window.quiet_since = now;
+	flow->window.quiet_paused =
+		rxe_pause_total(&rxe_flow_band(flow)->pause, now);
 }
 
 /* How far ahead of its completer rxe's requester may build. */
@@ -46,6 +47,9 @@ void rxe_window_start(struct rxe_flow *flow, u32 psn)
 void rxe_window_rewind(struct rxe_flow *flow, u32 psn)
 {
 	struct rxe_window *win = &flow->window;
+
+	if (!win->started)
+		return;
 
 	win->rewound = max(rxe_psn_diff(win->next + win->rewound, psn), 0);
 	rxe_window_move(win, psn);
@@ -117,6 +121,7 @@ void rxe_window_sent(struct rxe_flow *flow, struct sk_buff *skb, u64 now)
 	struct rxe_window *win = &flow->window;
 	struct rxe_tx_cb *cb = rxe_tx_cb(skb);
 
+	win->is_long = cb->is_long;
 	cb->resent = win->rewound;
 	win->rewound -= min(win->rewound, cb->psns);
 	win->next = (cb->psn + cb->psns) & BTH_PSN_MASK;
@@ -126,7 +131,7 @@ void rxe_window_sent(struct rxe_flow *flow, struct sk_buff *skb, u64 now)
 
 	__bth_set_ack(rxe_tx_bth(skb), true);
 	if (rxe_psn_diff(win->asked, win->acked) <= 0)
-		win->quiet_since = rxe_unpaused_now(flow, now);
+		rxe_window_restart_clock(flow, now);
 	win->asked = win->next;
 
 	/* An ACK does not say which copy it answers. */
@@ -144,7 +149,7 @@ void rxe_window_response(struct rxe_flow *flow, struct rxe_pkt_info *pkt, u64 no
 	if (!win->started)
 		return;
 
-	win->quiet_since = rxe_unpaused_now(flow, now);
+	rxe_window_restart_clock(flow, now);
 
 	/* After a rewind, an ACK can cover more than we have sent again. */
 	psns = min_t(s32, rxe_psn_diff(pkt->psn + !nak, win->acked),
@@ -161,6 +166,7 @@ void rxe_window_response(struct rxe_flow *flow, struct rxe_pkt_info *pkt, u64 no
 /* For how much longer the peer may stay silent. */
 static u64 rxe_window_patience(struct rxe_flow *flow, u64 now)
 {
+	const struct rxe_pause *pause = &rxe_flow_band(flow)->pause;
 	struct rxe_qp *qp = flow_to_qp(flow);
 	u64 timeout = 4096ULL << qp->attr.timeout;
 	struct rxe_window *win = &flow->window;
@@ -170,14 +176,19 @@ static u64 rxe_window_patience(struct rxe_flow *flow, u64 now)
 		return 0;
 
 	/* The peer owes us nothing while the packet that asks is still here. */
-	if (rxe_psn_diff(win->asked, READ_ONCE(qp->comp.psn)) <= 0)
+	if (rxe_psn_diff(win->asked, READ_ONCE(qp->comp.psn)) <= 0 &&
+	    rxe_window_open(flow))
 		return skb_queue_empty(&flow->lanes[RXE_LANE_REQUESTS].queue) ?
 			       0 : timeout;
 
-	if (rxe_paused(&rxe_flow_band(flow)->pause, now))
-		return timeout;
+	quiet = now - win->quiet_since;
 
-	quiet = rxe_unpaused_now(flow, now) - win->quiet_since;
+	/* A long flow that ignores pauses may be dropped during one. */
+	if (!win->is_long || flow->nic->pfc.response != RXEPLUS_RESPONSE_SHORT) {
+		if (rxe_paused(pause, now))
+			return timeout;
+		quiet -= min(quiet, rxe_pause_total(pause, now) - win->quiet_paused);
+	}
 	return timeout - min(quiet, timeout);
 }
 

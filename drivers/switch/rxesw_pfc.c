@@ -99,10 +99,11 @@ static int rxesw_pfc_receive(struct sk_buff *skb, struct net_device *ndev,
 	struct rxesw_port *port;
 
 	if (rxe_pfc_read(skb, &req)) {
-		guard(spinlock)(&sw->lock);
+		spin_lock(&sw->lock);
 		port = rxesw_port(sw, ndev->ifindex);
 		if (port)
 			rxesw_pfc_obey(port, &req);
+		spin_unlock(&sw->lock);
 	}
 	consume_skb(skb);
 	return NET_RX_SUCCESS;

@@ -57,12 +57,15 @@ static struct rxesw_port *rxesw_ingress_port(struct rxesw_switch *sw,
 	if (port || !skb->skb_iif)
 		return port;
 
-	guard(rcu)();
+	rcu_read_lock();
 	ndev = dev_get_by_index_rcu(dev_net(skb->dev), skb->skb_iif);
-	if (!ndev || !is_vlan_dev(ndev))
-		return NULL;
-	port = rxesw_port(sw, vlan_dev_real_dev(ndev)->ifindex);
-	return port && qdisc_dev(port->sch) == vlan_dev_real_dev(ndev) ? port : NULL;
+	if (ndev && is_vlan_dev(ndev)) {
+		ndev = vlan_dev_real_dev(ndev);
+		if (net_eq(dev_net(ndev), dev_net(skb->dev)))
+			port = rxesw_port(sw, ndev->ifindex);
+	}
+	rcu_read_unlock();
+	return port;
 }
 
 static enum rxesw_drop rxesw_admit(struct rxesw_port *port, struct sk_buff *skb,
@@ -86,7 +89,8 @@ static enum rxesw_drop rxesw_admit(struct rxesw_port *port, struct sk_buff *skb,
 	was_xoff = in->xoff;
 	drop = rxesw_admit_lossless(pool, in, from->config.headroom,
 				    rxesw_bytes(skb));
-	if (in->xoff != was_xoff)
+	/* A port that was reset has forgotten the pause that it had sent. */
+	if (in->xoff && (!was_xoff || !from->queues[prio].refresh_at))
 		rxesw_kick(from);
 	return drop;
 }
@@ -121,29 +125,38 @@ static struct sk_buff *rxesw_release(struct rxesw_port *port, int prio)
 	return skb;
 }
 
-int rxesw_enqueue(struct sk_buff *skb, struct Qdisc *sch, struct sk_buff **to_free)
+static bool rxesw_store(struct rxesw_port *port, struct sk_buff *skb)
 {
-	struct rxesw_port *port = qdisc_priv(sch);
-	struct rxesw_queue *queue;
-	enum rxesw_drop drop;
-	int prio;
+	int prio = rxesw_priority(port->sw, skb);
+	enum rxesw_drop drop = rxesw_admit(port, skb, prio);
+	struct rxesw_queue *queue = &port->queues[prio];
 
-	/* The packet has left its sender: nothing but PFC pushes back. */
-	skb_orphan(skb);
-
-	guard(spinlock)(&port->sw->lock);
-	prio = rxesw_priority(port->sw, skb);
-	queue = &port->queues[prio];
-	drop = rxesw_admit(port, skb, prio);
 	if (drop != RXESW_ADMITTED) {
 		queue->drops[drop]++;
-		return qdisc_drop(skb, sch, to_free);
+		return false;
 	}
 
 	rxesw_cb(skb)->time = rxe_clock_now();
 	__skb_queue_tail(&queue->packets, skb);
 	queue->backlog += rxesw_bytes(skb);
 	queue->peak = max(queue->peak, queue->backlog);
+	return true;
+}
+
+int rxesw_enqueue(struct sk_buff *skb, struct Qdisc *sch, struct sk_buff **to_free)
+{
+	struct rxesw_port *port = qdisc_priv(sch);
+	bool stored;
+
+	/* The packet has left its sender: nothing but PFC pushes back. */
+	skb_orphan(skb);
+
+	spin_lock(&port->sw->lock);
+	stored = rxesw_store(port, skb);
+	spin_unlock(&port->sw->lock);
+	if (!stored)
+		return qdisc_drop(skb, sch, to_free);
+
 	qdisc_qstats_backlog_inc(sch, skb);
 	sch->q.qlen++;
 	return NET_XMIT_SUCCESS;
@@ -209,15 +222,25 @@ static bool rxesw_send_packet(struct rxesw_port *port, u64 now)
 	return false;
 }
 
-/* Sends what the link has had time for. Returns when it can send again. */
+static bool rxesw_has_arrival(struct rxesw_port *port, u64 now)
+{
+	struct sk_buff *skb = skb_peek(&port->wire);
+
+	return skb && rxesw_cb(skb)->time <= now;
+}
+
+/*
+ * Sends what the link has had time for. Returns when it can send again.
+ * If the device is slower than the link, packets wait in the buffer.
+ */
 static u64 rxesw_run_link(struct rxesw_port *port, u64 *now)
 {
 	u64 next;
 	int prio;
 
-	guard(spinlock)(&port->sw->lock);
+	spin_lock(&port->sw->lock);
 	*now = rxe_clock_now();
-	while (port->link_free.ns <= *now &&
+	while (port->link_free.ns <= *now && !rxesw_has_arrival(port, *now) &&
 	       (rxesw_send_pause(port, *now) || rxesw_send_packet(port, *now)))
 		;
 
@@ -225,6 +248,8 @@ static u64 rxesw_run_link(struct rxesw_port *port, u64 *now)
 	for (prio = 0; prio < RXE_PRIOS; prio++)
 		if (port->queues[prio].backlog)
 			next = min(next, port->queues[prio].pause.until);
+	spin_unlock(&port->sw->lock);
+
 	return max3(next, port->link_free.ns, *now + 1);
 }
 
@@ -237,7 +262,7 @@ struct sk_buff *rxesw_dequeue(struct Qdisc *sch)
 	next = rxesw_run_link(port, &now);
 
 	skb = skb_peek(&port->wire);
-	if (skb && rxesw_cb(skb)->time <= now) {
+	if (rxesw_has_arrival(port, now)) {
 		__skb_unlink(skb, &port->wire);
 		qdisc_qstats_backlog_dec(sch, skb);
 		qdisc_bstats_update(sch, skb);
