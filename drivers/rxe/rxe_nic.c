@@ -100,6 +100,8 @@ int rxe_nic_init(struct rxe_dev *rxe, struct net_device *ndev)
 	nic->port.base_rtt = RXE_CC_NOMINAL_RTT;
 	nic->cc.ops = &rxe_cc_none;
 	nic->np.ops = &rxe_np_params;
+	nic->recovery.qp_limit = SZ_16M;
+	nic->recovery.dev_limit = SZ_256M;
 	rxe_pfc_init(nic);
 	rxe_sched_init(nic);
 

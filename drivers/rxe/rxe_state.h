@@ -51,6 +51,14 @@ struct rxe_pfc_config {
 	u8 dscp_prio[RXE_DSCPS];
 };
 
+struct rxe_recovery {
+	enum rxeplus_recovery_mode mode;
+	u64 qp_limit;
+	u64 dev_limit;
+	u64 held;
+	u64 peak_held;
+};
+
 /* Part of its rxe_dev. */
 struct rxe_nic {
 	struct net_device *ndev;	/* held until the device is freed */
@@ -69,6 +77,7 @@ struct rxe_nic {
 	u64 link_speed;
 	bool speed_is_set;
 	struct rxe_pfc_config pfc;
+	struct rxe_recovery recovery;
 	struct rxe_cc_config cc;	/* for flows without their own */
 	struct rxe_cc_config np;	/* the sending of CNPs */
 	struct list_head flows;

@@ -40,6 +40,16 @@ definitions:
     name: qp-state
     type: enum
     entries: [reset, init, rtr, rts, sqd, sqe, err]
+  -
+    name: recovery-mode
+    type: enum
+    doc: How a lost packet is repaired, by go-back-N or by selective repeat.
+    entries: [gbn, sr]
+  -
+    name: fallback
+    type: enum
+    doc: Why a queue pair uses go-back-N although its device asked for selective repeat.
+    entries: [none, no-answer, mtu, no-memory]
 
 attribute-sets:
   -
@@ -278,6 +288,23 @@ attribute-sets:
         name: queued
         doc: Packets waiting in the scheduler.
         type: u32
+      -
+        name: recovery
+        doc: What repairs the packets that it sends. RC only.
+        type: u32
+        enum: recovery-mode
+      -
+        name: fallback
+        type: u32
+        enum: fallback
+      -
+        name: held-bytes
+        doc: Memory in packets kept for resending or waiting for an earlier one.
+        type: u64
+      -
+        name: marks-echoed
+        doc: Its packets that the peer reported as marked, under selective repeat.
+        type: u64
   -
     name: switch
     attributes:
@@ -431,6 +458,36 @@ attribute-sets:
         type: nest
         nested-attributes: queue
         multi-attr: true
+  -
+    name: recovery
+    attributes:
+      -
+        name: dev
+        doc: The RDMA device.
+        type: string
+        checks: {max-len: 63}
+      -
+        name: mode
+        doc: What RC queue pairs offer their peer when they connect.
+        type: u32
+        enum: recovery-mode
+      -
+        name: qp-limit-bytes
+        doc: The memory that selective repeat may hold for one queue pair.
+        type: u64
+        checks: {min: 16384, max: 1073741824}
+      -
+        name: dev-limit-bytes
+        doc: The memory that it may hold for the whole device.
+        type: u64
+        checks: {min: 16384, max: 68719476736}
+      -
+        name: held-bytes
+        doc: The memory that it holds now.
+        type: u64
+      -
+        name: peak-held-bytes
+        type: u64
 
 operations:
   list:
@@ -546,6 +603,10 @@ operations:
             - paused-ns
             - cnps
             - queued
+            - recovery
+            - fallback
+            - held-bytes
+            - marks-echoed
       dump:
         request:
           attributes: [dev]
@@ -615,3 +676,22 @@ operations:
             - ecn-max-bytes
             - ecn-pmax-ppm
             - seed
+    -
+      name: recovery-get
+      doc: A device's loss recovery, or every device's.
+      attribute-set: recovery
+      do:
+        request:
+          attributes: [dev]
+        reply: &recovery-reply
+          attributes: [dev, mode, qp-limit-bytes, dev-limit-bytes, held-bytes, peak-held-bytes]
+      dump:
+        reply: *recovery-reply
+    -
+      name: recovery-set
+      doc: Change a device's loss recovery. Connected queue pairs keep their mode.
+      attribute-set: recovery
+      flags: [admin-perm]
+      do:
+        request:
+          attributes: [dev, mode, qp-limit-bytes, dev-limit-bytes]

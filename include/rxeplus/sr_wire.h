@@ -1,0 +1,62 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The wire formats of selective repeat. docs/wire.md describes them. */
+#ifndef RXEPLUS_SR_WIRE_H
+#define RXEPLUS_SR_WIRE_H
+
+#include <linux/types.h>
+
+/* From the range that InfiniBand leaves to vendors. */
+#define RXE_OPCODE_HELLO	0xc0
+#define RXE_OPCODE_SACK		0xc1
+
+/* In the BTH's byte of AckReq, whose other bits are reserved. */
+#define RXE_BTH_SR_BYTE		8
+#define RXE_BTH_SEQUENCED	0x01	/* a header precedes the ICRC */
+#define RXE_BTH_SACK_NOW	0x02
+
+/* How far a sender may run ahead of the cumulative ACK, in packets. */
+#define RXE_SR_SPAN		8192
+#define RXE_SR_SACK_BITS	64
+/* In @held: the header echoes nothing. */
+#define RXE_SR_NO_ECHO		0xffffffffU
+
+/* Times are the low bits of a fabric clock, in nanoseconds. */
+struct rxe_sr_header {
+	__be32 seq;	/* of this packet; 0 in a SACK */
+	__be32 time;	/* when it left */
+	__be32 ack;	/* the first that has not arrived */
+	__be16 latest;	/* the low bits of the latest to arrive */
+	__be16 marks;	/* how many arrived marked, ever */
+	__be64 sack;	/* bit n: latest - n has arrived */
+	__be32 echo;	/* the time in the latest to arrive */
+	__be32 held;	/* since it arrived */
+} __packed;
+
+#define RXE_HELLO_VERSION	1
+#define RXE_HELLO_ASKS		0x01	/* for a hello in return */
+#define RXE_HELLO_FEATURE_SR	0x0001
+
+struct rxe_hello {
+	u8 version;
+	u8 flags;
+	__be16 features;
+	__be32 nonce;		/* names the sender's side of this connection */
+	__be32 nonce_echo;	/* of the hello that this answers, or 0 */
+	__be32 start;		/* the first seq that the sender expects */
+	__be32 time;
+	__be32 echo;		/* the time in the hello that this answers */
+} __packed;
+
+/* Where @seq lies from @base, across the wrap. */
+static inline s32 rxe_seq_diff(u32 seq, u32 base)
+{
+	return (s32)(seq - base);
+}
+
+/* The sequence number nearest to @base that ends in @low. */
+static inline u32 rxe_seq_expand(u16 low, u32 base)
+{
+	return base + (s16)(low - base);
+}
+
+#endif /* RXEPLUS_SR_WIRE_H */
