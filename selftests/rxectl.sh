@@ -12,7 +12,8 @@ source "${0%/*}/lib.sh"
 # shown FILTER OBJECT WORD...: part of what "show" gives in a's namespace.
 shown()
 {
-	on a rxectl -j "$2" show "${@:3}" | jq -rc "$1"
+	# shellcheck disable=SC2086 # An object may have two words.
+	on a rxectl -j $2 show "${@:3}" | jq -rc "$1"
 }
 
 # expect_shown EXPECTED FILTER OBJECT WORD...
@@ -25,7 +26,7 @@ all_settings()
 {
 	local object
 
-	for object in port cc pfc; do
+	for object in port cc pfc recovery "switch fault"; do
 		shown . "$object"
 	done
 	shown 'del(.ports[].queue, .pool_used_bytes)' switch
@@ -76,6 +77,19 @@ pfc_round_trips()
 	configure a pfc prio-pfc 5:off 0:on dscp-prio 63:2 watchdog off
 	expect_shown '[[0,3],"long",0]' '.[0] | [.prio_pfc, .response, .watchdog_ns]' pfc
 	expect_shown '[1,5,3,2]' '.[0].dscp_prio | [.[0, 26, 27, 63]]' pfc
+}
+
+recovery_round_trips()
+{
+	pair
+	expect_shown '["gbn",0]' '.[0] | [.mode, .held_bytes]' recovery
+	configure a recovery mode sr qp-limit 1MiB dev-limit 8GiB
+	configure a recovery qp-limit 64k
+	expect_shown '["sr",65536,8589934592]' '.[0] | [.mode, .qp_limit_bytes, .dev_limit_bytes]' \
+		recovery dev rxt_a
+	expect_eq text "$(rxectl recovery show dev rxt_a)" \
+		"dev rxt_a mode sr qp-limit 64KiB dev-limit 8GiB held 0B peak-held 0B"
+	expect_eq "the other device" "$(setting b recovery mode)" gbn
 }
 
 cc_round_trips()
@@ -202,6 +216,9 @@ refusals_change_nothing()
 	refused "unknown key 'rpg_gd'.*window_packets" cc set dev rxt_a rpg_gd 11
 	refused reno cc set dev rxt_a algo reno
 	refused 'only a queue pair' cc set dev rxt_a algo inherit
+	refused 'mode: .*gbn\|sr' recovery set dev rxt_a qp-limit 1MiB mode irn
+	refused 'qp-limit: .*16KiB\.\.1GiB' recovery set dev rxt_a mode sr qp-limit 1k
+	refused "unknown key 'held'" recovery set dev rxt_a held 0
 	refused 'speed: belongs to a port' switch set speed 1G
 	refused 'buffer: belongs to the whole switch' switch set dev to_b buffer 1MiB
 	refused 'already' switch add dev to_b speed 1G
@@ -251,14 +268,19 @@ unprivileged_user_only_looks()
 
 	pair
 	switch_port a b
+	on a rxectl switch fault add dev to_b action drop nth 1
 	before=$(all_settings)
-	for object in port cc pfc qp switch; do
+	expect_eq "switch fault show" "$(as_nobody rxectl switch fault)" "$(on a rxectl switch fault)"
+	for object in port cc pfc recovery qp switch; do
 		expect_eq "$object show" "$(as_nobody rxectl "$object" show)" \
 			"$(on a rxectl "$object" show)"
 	done
 	expect_refusal CAP_NET_ADMIN as_nobody rxectl port set dev rxt_a speed 1G
 	expect_refusal CAP_NET_ADMIN as_nobody rxectl cc set dev rxt_a window_packets 1
 	expect_refusal CAP_NET_ADMIN as_nobody rxectl pfc set dev rxt_a trust pcp
+	expect_refusal CAP_NET_ADMIN as_nobody rxectl recovery set dev rxt_a mode sr
+	expect_refusal CAP_NET_ADMIN as_nobody rxectl switch fault add dev to_b action mark nth 1
+	expect_refusal CAP_NET_ADMIN as_nobody rxectl switch fault flush dev to_b
 	expect_refusal CAP_NET_ADMIN as_nobody rxectl switch set alpha 1
 	expect_refusal CAP_NET_ADMIN as_nobody rxectl switch set dev to_b speed 1G
 	expect_refusal CAP_NET_ADMIN as_nobody rxectl switch add dev lo
@@ -271,7 +293,7 @@ namespaces_are_apart()
 	local object
 
 	pair
-	for object in port cc pfc qp; do
+	for object in port cc pfc recovery qp; do
 		expect_shown '["rxt_a"]' 'map(.dev) | unique' "$object"
 		refused rxt_b "$object" show dev rxt_b
 	done
@@ -314,6 +336,7 @@ algorithm_loads_on_demand_and_is_pinned()
 run_cases \
 	port_round_trips \
 	pfc_round_trips \
+	recovery_round_trips \
 	cc_round_trips \
 	"every_parameter_round_trips none" \
 	"every_parameter_round_trips dcqcn" \

@@ -59,33 +59,60 @@ static int rxe_switch_port_fill(struct sk_buff *msg, void *object)
 	return rxe_switch->port_fill(msg, dev_net(ndev), ndev->ifindex);
 }
 
-static int rxe_switch_port_op(struct genl_info *info)
+/* Both attribute sets name the port alike. */
+static_assert((int)RXEPLUS_A_SWITCH_PORT_DEV == (int)RXEPLUS_A_SWITCH_FAULT_DEV);
+
+static struct net_device *rxe_switch_get_netdev(const struct genl_info *info)
 {
 	const struct nlattr *attr = info->attrs[RXEPLUS_A_SWITCH_PORT_DEV];
 	struct net_device *ndev;
-	int err;
 
-	if (GENL_REQ_ATTR_CHECK(info, RXEPLUS_A_SWITCH_PORT_DEV))
-		return -EINVAL;
+	if (NL_REQ_ATTR_CHECK(info->extack, NULL, info->attrs, RXEPLUS_A_SWITCH_PORT_DEV))
+		return ERR_PTR(-EINVAL);
 
 	ndev = dev_get_by_name(genl_info_net(info), nla_data(attr));
-	if (!ndev) {
-		NL_SET_ERR_MSG_ATTR_FMT(info->extack, attr,
-					"no network device is called %s",
-					(char *)nla_data(attr));
-		return -ENODEV;
-	}
+	if (ndev)
+		return ndev;
 
-	if (info->genlhdr->cmd == RXEPLUS_CMD_SWITCH_PORT_SET)
-		err = rxe_switch->port_set(info, ndev->ifindex);
-	else
-		err = rxe_nl_reply(info, rxe_switch_port_fill, ndev);
+	NL_SET_ERR_MSG_ATTR_FMT(info->extack, attr, "no network device is called %s",
+				(char *)nla_data(attr));
+	return ERR_PTR(-ENODEV);
+}
+
+/* Ends an operation on @ndev whose result is @err. */
+static int rxe_switch_put_netdev(const struct genl_info *info,
+				 struct net_device *ndev, int err)
+{
 	if (err == -EOPNOTSUPP)
-		NL_SET_ERR_MSG_ATTR_FMT(info->extack, attr,
-					"%s is not a switch port: its root qdisc is not rxesw",
-					ndev->name);
+		NL_SET_ERR_MSG_FMT(info->extack,
+				   "%s is not a switch port: its root qdisc is not rxesw",
+				   ndev->name);
 	dev_put(ndev);
 	return err;
+}
+
+static int rxe_switch_port_op(struct genl_info *info)
+{
+	struct net_device *ndev = rxe_switch_get_netdev(info);
+	int err;
+
+	if (IS_ERR(ndev))
+		return PTR_ERR(ndev);
+
+	switch (info->genlhdr->cmd) {
+	case RXEPLUS_CMD_SWITCH_PORT_SET:
+		err = rxe_switch->port_set(info, ndev->ifindex);
+		break;
+	case RXEPLUS_CMD_SWITCH_FAULT_ADD:
+		err = rxe_switch->fault_add(info, ndev->ifindex);
+		break;
+	case RXEPLUS_CMD_SWITCH_FAULT_FLUSH:
+		err = rxe_switch->fault_flush(info, ndev->ifindex);
+		break;
+	default:
+		err = rxe_nl_reply(info, rxe_switch_port_fill, ndev);
+	}
+	return rxe_switch_put_netdev(info, ndev, err);
 }
 
 int rxeplus_nl_switch_get_doit(struct sk_buff *skb, struct genl_info *info)
@@ -125,6 +152,74 @@ int rxeplus_nl_switch_port_get_dumpit(struct sk_buff *skb,
 		err = rxe_nl_message(skb, info, rxe_switch_port_fill, ndev);
 		if (err && err != -EOPNOTSUPP)
 			return err;
+	}
+	return 0;
+}
+
+int rxeplus_nl_switch_fault_add_doit(struct sk_buff *skb, struct genl_info *info)
+{
+	return rxe_switch_call(skb, info, rxe_switch_port_op);
+}
+
+int rxeplus_nl_switch_fault_flush_doit(struct sk_buff *skb, struct genl_info *info)
+{
+	return rxe_switch_call(skb, info, rxe_switch_port_op);
+}
+
+/* Where a dump of fault rules goes on. */
+struct rxe_fault_cursor {
+	struct net *net;
+	unsigned long ifindex;
+	unsigned long position;
+};
+
+static int rxe_switch_fault_fill(struct sk_buff *msg, void *object)
+{
+	const struct rxe_fault_cursor *at = object;
+
+	return rxe_switch->fault_fill(msg, at->net, at->ifindex, at->position);
+}
+
+static int rxe_switch_dump_faults(struct sk_buff *skb, const struct genl_info *info,
+				  struct rxe_fault_cursor *at)
+{
+	int err;
+
+	if (!rxe_switch)
+		return -EOPNOTSUPP;
+
+	while (!(err = rxe_nl_message(skb, info, rxe_switch_fault_fill, at)))
+		at->position++;
+	return err == -ENOENT ? 0 : err;
+}
+
+int rxeplus_nl_switch_fault_get_dumpit(struct sk_buff *skb,
+				       struct netlink_callback *cb)
+{
+	struct rxe_fault_cursor *at = (struct rxe_fault_cursor *)cb->ctx;
+	const struct genl_info *info = genl_info_dump(cb);
+	struct net_device *ndev;
+	int err;
+
+	NL_ASSERT_DUMP_CTX_FITS(struct rxe_fault_cursor);
+	at->net = genl_info_net(info);
+
+	guard(rwsem_read)(&rxe_switch_lock);
+	if (info->attrs[RXEPLUS_A_SWITCH_FAULT_DEV]) {
+		ndev = rxe_switch_get_netdev(info);
+		if (IS_ERR(ndev))
+			return PTR_ERR(ndev);
+		at->ifindex = ndev->ifindex;
+		return rxe_switch_put_netdev(info, ndev,
+					     rxe_switch_dump_faults(skb, info, at));
+	}
+
+	guard(rcu)();
+	for_each_netdev_dump(at->net, ndev, at->ifindex) {
+		err = rxe_switch_dump_faults(skb, info, at);
+		if (err && err != -EOPNOTSUPP)
+			return err;
+		at->position = 0;
 	}
 	return 0;
 }

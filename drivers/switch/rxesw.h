@@ -16,6 +16,7 @@
 #include <rxeplus/pause.h>
 
 #include "rxesw_buffer.h"
+#include "rxesw_fault.h"
 
 /* One for each network namespace, which owns it. */
 struct rxesw_switch {
@@ -69,9 +70,11 @@ struct rxesw_port {
 	struct rnd_state rnd;
 	struct rxesw_queue queues[RXE_PRIOS];
 	struct rxe_pace link_free;
+	struct rxesw_faults faults;
 
 	/* Under the qdisc's lock alone. */
 	struct sk_buff_head wire;	/* sent, and not yet arrived */
+	struct rb_root_cached late;	/* the same, but delayed by a fault */
 	struct qdisc_watchdog timer;
 };
 
@@ -103,5 +106,11 @@ struct sk_buff *rxesw_pfc_frame(struct rxesw_port *port, u64 now);
 
 /* rxesw_nl.c */
 extern const struct rxe_switch_ops rxesw_nl_ops;
+
+/* rxesw_nl_fault.c */
+int rxesw_fault_add(struct genl_info *info, int ifindex);
+int rxesw_fault_flush(struct genl_info *info, int ifindex);
+int rxesw_fault_fill(struct sk_buff *msg, struct net *net, int ifindex,
+		     unsigned long position);
 
 #endif /* RXESW_H */

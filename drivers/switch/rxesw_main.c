@@ -107,6 +107,7 @@ static int rxesw_init(struct Qdisc *sch, struct nlattr *opt,
 	port->sch = sch;
 	qdisc_watchdog_init(&port->timer, sch);
 	__skb_queue_head_init(&port->wire);
+	port->late = RB_ROOT_CACHED;
 	for (prio = 0; prio < RXE_PRIOS; prio++)
 		__skb_queue_head_init(&port->queues[prio].packets);
 

@@ -92,6 +92,7 @@ static int rxesw_queue_fill(struct sk_buff *msg, const struct rxesw_queue *q,
 		[RXEPLUS_A_QUEUE_INGRESS_BYTES] = in->reserved + in->shared +
 						  in->headroom,
 		[RXEPLUS_A_QUEUE_HEADROOM_PEAK_BYTES] = in->headroom_peak,
+		[RXEPLUS_A_QUEUE_DROP_INJECTED] = q->drops[RXESW_DROP_INJECTED],
 	};
 	struct nlattr *nest;
 	unsigned int attr;
@@ -219,4 +220,7 @@ const struct rxe_switch_ops rxesw_nl_ops = {
 	.set = rxesw_set,
 	.port_fill = rxesw_port_fill,
 	.port_set = rxesw_port_set,
+	.fault_add = rxesw_fault_add,
+	.fault_flush = rxesw_fault_flush,
+	.fault_fill = rxesw_fault_fill,
 };

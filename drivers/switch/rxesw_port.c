@@ -4,7 +4,7 @@
  *
  *   admit --> queue of its priority --> serialise --> wire --> the device
  *             strict; may be paused     frees the     the propagation delay
- *                                       buffer, marks
+ *                                       buffer, marks and injected faults
  *
  * Pause frames skip the queues, but not the link.
  */
@@ -169,11 +169,11 @@ static void rxesw_mark(struct rxesw_port *port, struct sk_buff *skb, int prio)
 
 	if (ppm && port->config.prio_ecn & BIT(prio) &&
 	    reciprocal_scale(prandom_u32_state(&port->rnd), RXESW_PPM) < ppm &&
-	    INET_ECN_set_ce(skb))
+	    !skb_cow_head(skb, 0) && INET_ECN_set_ce(skb))
 		queue->marked++;
 }
 
-/* Puts @skb, which has been waiting since @ready, on the link. */
+/* Gives @skb, which has been waiting since @ready, its time on the link. */
 static void rxesw_serialise(struct rxesw_port *port, struct sk_buff *skb,
 			    u64 ready, u64 now)
 {
@@ -183,7 +183,84 @@ static void rxesw_serialise(struct rxesw_port *port, struct sk_buff *skb,
 			 rxesw_bytes(skb) + rxesw_frames(skb) * RXE_WIRE_GAP,
 			 port->config.speed);
 	rxesw_cb(skb)->time = port->link_free.ns + port->config.delay;
-	__skb_queue_tail(&port->wire, skb);
+}
+
+/* Counts a packet that the port made itself as one that it holds. */
+static void rxesw_adopt(struct rxesw_port *port, struct sk_buff *skb)
+{
+	qdisc_qstats_backlog_inc(port->sch, skb);
+	port->sch->q.qlen++;
+}
+
+static bool rxesw_arrives_before(struct rb_node *a, const struct rb_node *b)
+{
+	return rxesw_cb(rb_to_skb(a))->time < rxesw_cb(rb_to_skb(b))->time;
+}
+
+/* Late packets wait apart, so that the others stay in a plain queue. */
+static void rxesw_propagate(struct rxesw_port *port, struct sk_buff *skb,
+			    u64 extra_delay)
+{
+	rxesw_cb(skb)->time += extra_delay;
+	if (extra_delay)
+		rb_add_cached(&skb->rbnode, &port->late, rxesw_arrives_before);
+	else
+		__skb_queue_tail(&port->wire, skb);
+}
+
+static void rxesw_propagate_with_faults(struct rxesw_port *port,
+					struct sk_buff *skb, int prio)
+{
+	struct rxesw_fate fate;
+	struct sk_buff *copy;
+
+	if (!rxesw_faults_apply(&port->faults, skb, &fate)) {
+		rxesw_propagate(port, skb, 0);
+		return;
+	}
+
+	if (fate.drop) {
+		port->queues[prio].drops[RXESW_DROP_INJECTED]++;
+		qdisc_qstats_drop(port->sch);
+		qdisc_qstats_backlog_dec(port->sch, skb);
+		port->sch->q.qlen--;
+		kfree_skb_reason(skb, SKB_DROP_REASON_QDISC_DROP);
+		return;
+	}
+
+	while (fate.copies--) {
+		copy = skb_copy(skb, GFP_ATOMIC);
+		if (!copy)
+			break;
+		rxesw_adopt(port, copy);
+		rxesw_propagate(port, copy, fate.delay + fate.copy_delay[fate.copies]);
+	}
+	rxesw_propagate(port, skb, fate.delay);
+}
+
+/* The packet on the link that arrives first, if there is any. */
+static struct sk_buff *rxesw_next_arrival(struct rxesw_port *port)
+{
+	struct sk_buff *late = rb_to_skb(rb_first_cached(&port->late));
+	struct sk_buff *skb = skb_peek(&port->wire);
+
+	if (late && (!skb || rxesw_cb(late)->time <= rxesw_cb(skb)->time))
+		return late;
+	return skb;
+}
+
+static void rxesw_take_off_link(struct rxesw_port *port, struct sk_buff *skb)
+{
+	if (skb == skb_peek(&port->wire)) {
+		__skb_unlink(skb, &port->wire);
+		return;
+	}
+
+	/* The tree's node lay over these three. */
+	rb_erase_cached(&skb->rbnode, &port->late);
+	skb->next = NULL;
+	skb->prev = NULL;
+	skb->dev = qdisc_dev(port->sch);
 }
 
 static bool rxesw_send_pause(struct rxesw_port *port, u64 now)
@@ -194,9 +271,9 @@ static bool rxesw_send_pause(struct rxesw_port *port, u64 now)
 		return false;
 
 	qdisc_skb_cb(skb)->pkt_len = skb->len;
-	qdisc_qstats_backlog_inc(port->sch, skb);
-	port->sch->q.qlen++;
+	rxesw_adopt(port, skb);
 	rxesw_serialise(port, skb, now, now);
+	rxesw_propagate(port, skb, 0);
 	return true;
 }
 
@@ -217,6 +294,7 @@ static bool rxesw_send_packet(struct rxesw_port *port, u64 now)
 		queue->tx_bytes += rxesw_bytes(skb);
 		rxesw_serialise(port, skb,
 				max(rxesw_cb(skb)->time, queue->pause.until), now);
+		rxesw_propagate_with_faults(port, skb, prio);
 		return true;
 	}
 	return false;
@@ -224,7 +302,7 @@ static bool rxesw_send_packet(struct rxesw_port *port, u64 now)
 
 static bool rxesw_has_arrival(struct rxesw_port *port, u64 now)
 {
-	struct sk_buff *skb = skb_peek(&port->wire);
+	struct sk_buff *skb = rxesw_next_arrival(port);
 
 	return skb && rxesw_cb(skb)->time <= now;
 }
@@ -261,9 +339,9 @@ struct sk_buff *rxesw_dequeue(struct Qdisc *sch)
 
 	next = rxesw_run_link(port, &now);
 
-	skb = skb_peek(&port->wire);
+	skb = rxesw_next_arrival(port);
 	if (rxesw_has_arrival(port, now)) {
-		__skb_unlink(skb, &port->wire);
+		rxesw_take_off_link(port, skb);
 		qdisc_qstats_backlog_dec(sch, skb);
 		qdisc_bstats_update(sch, skb);
 		sch->q.qlen--;
@@ -282,6 +360,7 @@ void rxesw_reset(struct Qdisc *sch)
 {
 	struct rxesw_port *port = qdisc_priv(sch);
 	struct sk_buff_head dropped;
+	struct sk_buff *skb;
 	int prio;
 
 	qdisc_watchdog_cancel(&port->timer);
@@ -289,7 +368,10 @@ void rxesw_reset(struct Qdisc *sch)
 		return;
 
 	__skb_queue_head_init(&dropped);
-	skb_queue_splice_init(&port->wire, &dropped);
+	while ((skb = rxesw_next_arrival(port))) {
+		rxesw_take_off_link(port, skb);
+		__skb_queue_tail(&dropped, skb);
+	}
 
 	spin_lock_bh(&port->sw->lock);
 	for (prio = 0; prio < RXE_PRIOS; prio++) {

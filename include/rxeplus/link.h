@@ -18,6 +18,11 @@ struct rxe_switch_ops {
 	/* -EOPNOTSUPP if @ifindex is not a switch port */
 	int (*port_fill)(struct sk_buff *msg, struct net *net, int ifindex);
 	int (*port_set)(struct genl_info *info, int ifindex);
+	int (*fault_add)(struct genl_info *info, int ifindex);
+	int (*fault_flush)(struct genl_info *info, int ifindex);
+	/* -ENOENT if the port has no rule at @position, which counts from 0 */
+	int (*fault_fill)(struct sk_buff *msg, struct net *net, int ifindex,
+			  unsigned long position);
 };
 
 void rxe_switch_register(const struct rxe_switch_ops *ops);

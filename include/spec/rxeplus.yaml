@@ -4,7 +4,8 @@
 # from this file. Attributes, operations and entries are numbered by position:
 # add at the end of a list only.
 #
-# A name's suffix is its unit: -bps, -ns (fabric time), -bytes, -ppm.
+# A name's suffix is its unit: -bps, -ns (fabric time), -bytes, -ppm, or -ppt
+# (parts in 10^12).
 
 name: rxeplus
 protocol: genetlink
@@ -50,6 +51,11 @@ definitions:
     type: enum
     doc: Why a queue pair uses go-back-N although its device asked for selective repeat.
     entries: [none, no-answer, mtu, no-memory]
+  -
+    name: fault-action
+    type: enum
+    doc: What a fault rule does to a packet that it hits.
+    entries: [drop, mark, delay, duplicate, corrupt]
 
 attribute-sets:
   -
@@ -400,6 +406,10 @@ attribute-sets:
       -
         name: headroom-peak-bytes
         type: u64
+      -
+        name: drop-injected
+        doc: Packets that a fault rule dropped on the link. They count as sent too.
+        type: u64
   -
     name: switch-port
     attributes:
@@ -487,6 +497,59 @@ attribute-sets:
         type: u64
       -
         name: peak-held-bytes
+        type: u64
+  -
+    name: switch-fault
+    attributes:
+      -
+        name: dev
+        doc: The network device.
+        type: string
+        checks: {max-len: 15}
+      -
+        name: rule
+        doc: The rule's position on its port, from 1.
+        type: u32
+      -
+        name: action
+        doc: What happens to a packet that the rule hits.
+        type: u32
+        enum: fault-action
+      -
+        name: nth
+        doc: Hit this packet, counting from 1 those seen since the rule was added.
+        type: u64
+        checks: {min: 1}
+      -
+        name: count
+        doc: Hit this many in a row, from the nth. The default is 1.
+        type: u64
+        checks: {min: 1}
+      -
+        name: probability-ppt
+        doc: Hit each packet with this probability.
+        type: u64
+        checks: {max: 1000000000000}
+      -
+        name: delay-ns
+        doc: How much later a delayed packet, or a duplicate, arrives.
+        type: u64
+        checks: {max: 10000000000}
+      -
+        name: opcode
+        doc: See only the packets with this BTH opcode.
+        type: u8
+      -
+        name: seed
+        doc: Decides the random hits and bits. The default follows the port's seed and the rule's position.
+        type: u64
+      -
+        name: seen
+        doc: Packets that the rule has seen.
+        type: u64
+      -
+        name: hits
+        doc: Packets that it has hit.
         type: u64
 
 operations:
@@ -695,3 +758,39 @@ operations:
       do:
         request:
           attributes: [dev, mode, qp-limit-bytes, dev-limit-bytes]
+    -
+      name: switch-fault-get
+      doc: The fault rules of one switch port, or of all in the caller's network namespace.
+      attribute-set: switch-fault
+      dump:
+        request:
+          attributes: [dev]
+        reply:
+          attributes:
+            - dev
+            - rule
+            - action
+            - nth
+            - count
+            - probability-ppt
+            - delay-ns
+            - opcode
+            - seed
+            - seen
+            - hits
+    -
+      name: switch-fault-add
+      doc: Append a fault rule to a switch port. It needs an action, and nth or a probability.
+      attribute-set: switch-fault
+      flags: [admin-perm]
+      do:
+        request:
+          attributes: [dev, action, nth, count, probability-ppt, delay-ns, opcode, seed]
+    -
+      name: switch-fault-flush
+      doc: Remove a switch port's fault rules.
+      attribute-set: switch-fault
+      flags: [admin-perm]
+      do:
+        request:
+          attributes: [dev]

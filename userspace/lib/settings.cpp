@@ -26,13 +26,15 @@ struct Key {
 };
 
 std::string name_of(Object object) {
-  constexpr std::array names{"port", "cc", "pfc", "switch", "switch-port"};
+  constexpr std::array names{"port",        "cc",       "pfc",         "switch",
+                             "switch-port", "recovery", "switch-fault"};
   return names.at(static_cast<size_t>(object));
 }
 
 // What the set operation takes, less what selects its target or has a syntax of its own.
 std::vector<Key> settable_keys(Object object) {
-  const spec::Attributes request = spec::operation(name_of(object) + "-set").request;
+  const char* verb = object == Object::switch_fault ? "-add" : "-set";
+  const spec::Attributes request = spec::operation(name_of(object) + verb).request;
   std::vector<Key> keys;
   for (const Attribute* attribute : request) {
     const std::string_view name = attribute->name;

@@ -13,7 +13,7 @@ import yaml
 
 Node = dict[str, Any]
 
-UNITS = ("bps", "ns", "bytes", "ppm")
+UNITS = ("bps", "ns", "bytes", "ppm", "ppt")
 WIDTHS = {"u8": 1, "u16": 2, "u32": 4, "u64": 8}
 LONGEST_PAYLOAD = 0xFFFF
 

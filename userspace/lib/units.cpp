@@ -183,7 +183,7 @@ std::optional<uint64_t> size_factor(std::string_view suffix) {
                    folded.empty() || folded.ends_with('i') ? folded : folded + 'i');
 }
 
-uint64_t parse_fraction(std::string_view text, size_t slash) {
+uint64_t parse_fraction(std::string_view text, size_t slash, uint64_t whole) {
   const Number top(text.substr(0, slash), "a numerator");
   const Number bottom(text.substr(slash + 1), "a denominator");
   if (!top.suffix().empty() || !bottom.suffix().empty())
@@ -191,11 +191,19 @@ uint64_t parse_fraction(std::string_view text, size_t slash) {
   if (bottom.is_zero()) bottom.refuse("it is zero");
 
   const Wide divisor = bottom.times(mega);
-  const Wide ppm = (Wide{top.times(mega)} * mega + divisor / 2) / divisor;
-  if (ppm > largest || (ppm == 0 && !top.is_zero()))
+  const Wide parts = (Wide{top.times(mega)} * whole + divisor / 2) / divisor;
+  if (parts > largest || (parts == 0 && !top.is_zero()))
     throw Error(fmt::format("'{}' is not a ratio: it is too {}", text,
-                            ppm == 0 ? "small to tell from 0" : "large"));
-  return static_cast<uint64_t>(ppm);
+                            parts == 0 ? "small to tell from 0" : "large"));
+  return static_cast<uint64_t>(parts);
+}
+
+uint64_t parse_parts(std::string_view text, uint64_t whole) {
+  if (const size_t slash = text.find('/'); slash != std::string_view::npos)
+    return parse_fraction(text, slash, whole);
+  const Number number(text, "a ratio");
+  if (!number.suffix().empty() && number.suffix() != "%") number.refuse("write 0.2, 20% or 1/5");
+  return number.times(number.suffix().empty() ? whole : whole / 100);
 }
 
 // `divisor` is a power of ten.
@@ -245,13 +253,9 @@ uint64_t parse_size(std::string_view text) {
   return number.times(*factor);
 }
 
-uint64_t parse_ratio(std::string_view text) {
-  if (const size_t slash = text.find('/'); slash != std::string_view::npos)
-    return parse_fraction(text, slash);
-  const Number number(text, "a ratio");
-  if (!number.suffix().empty() && number.suffix() != "%") number.refuse("write 0.2, 20% or 1/5");
-  return number.times(number.suffix().empty() ? mega : mega / 100);
-}
+uint64_t parse_ratio(std::string_view text) { return parse_parts(text, mega); }
+
+uint64_t parse_probability(std::string_view text) { return parse_parts(text, certain); }
 
 uint64_t parse_count(std::string_view text) {
   const Number number(text, "a whole number");
@@ -270,6 +274,8 @@ uint64_t parse_quantity(Unit unit, std::string_view text, uint64_t bare_unit) {
       return parse_rate(text, bare_unit);
     case Unit::ppm:
       return parse_ratio(text);
+    case Unit::ppt:
+      return parse_probability(text);
     case Unit::none:
       break;
   }
@@ -301,6 +307,8 @@ std::string format_quantity(Unit unit, uint64_t value) {
       return format_rate(value);
     case Unit::ppm:
       return format_ratio(value);
+    case Unit::ppt:
+      return decimal(value, certain);
     case Unit::none:
       break;
   }

@@ -8,6 +8,7 @@
 #include <nlohmann/json.hpp>
 
 #include <algorithm>
+#include <charconv>
 
 namespace rxeplus {
 namespace {
@@ -21,6 +22,8 @@ using Map = std::vector<unsigned>;
 bool is_dscp_map(const Attribute& attribute) { return attribute.key == "dscp-prio"; }
 
 bool zero_means_off(const Attribute& attribute) { return attribute.key == "watchdog"; }
+
+bool is_opcode(const Attribute& attribute) { return attribute.key == "opcode"; }
 
 std::vector<std::string_view> entries_of(std::string_view text) {
   constexpr std::string_view separators = ", \t";
@@ -91,11 +94,22 @@ Json parse_dscp_map(const Attribute& attribute, std::string_view text, const Jso
   return map;
 }
 
+uint64_t parse_opcode(std::string_view text) {
+  if (!text.starts_with("0x") && !text.starts_with("0X")) return parse_count(text);
+  uint64_t value = 0;
+  const char* end = text.data() + text.size();
+  const auto [stop, error] = std::from_chars(text.data() + 2, end, value, 16);
+  if (error != std::errc() || stop != end)
+    throw Error(fmt::format("'{}' is not a hexadecimal number", text));
+  return value;
+}
+
 uint64_t parse_integer(const Attribute& attribute, std::string_view text) {
   if (text == "off" && zero_means_off(attribute)) return 0;
   // tc reads a bare time as us and the simulators as s, so it needs its unit here.
   const uint64_t bare_unit = attribute.unit == Unit::bps ? bare::bps : bare::refused;
-  const uint64_t value = parse_quantity(attribute.unit, text, bare_unit);
+  const uint64_t value =
+      is_opcode(attribute) ? parse_opcode(text) : parse_quantity(attribute.unit, text, bare_unit);
   if (value < attribute.min || value > attribute.max)
     throw Error(fmt::format("{} is out of range", format_quantity(attribute.unit, value)));
   return value;
@@ -153,6 +167,7 @@ std::string format_value(const Attribute& attribute, const Json& value) {
   switch (attribute.type) {
     case Type::integer:
       if (value == 0 && zero_means_off(attribute)) return "off";
+      if (is_opcode(attribute)) return fmt::format("{:#04x}", value.get<uint64_t>());
       return format_quantity(attribute.unit, value.get<uint64_t>());
     case Type::priorities:
       return format_priorities(value);

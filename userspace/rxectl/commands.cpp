@@ -94,6 +94,11 @@ Result pfc_show(Settings words) { return show_devices("pfc-get", std::move(words
 Result pfc_set(Settings words) { return set_device(Object::pfc, "pfc", std::move(words)); }
 Result cc_set(Settings words) { return set_device(Object::cc, "cc", std::move(words)); }
 
+Result recovery_show(Settings words) { return show_devices("recovery-get", std::move(words)); }
+Result recovery_set(Settings words) {
+  return set_device(Object::recovery, "recovery", std::move(words));
+}
+
 Result cc_list(Settings words) {
   const Json choice = take_target(words, "cc-set", {"algo"});
   expect_no_more(words, "algo");
@@ -189,6 +194,29 @@ Result switch_del(Settings words) {
   return {};
 }
 
+Result fault_show(Settings words) {
+  const Json target = take_target(words, "switch-fault-get", {"dev"});
+  expect_no_more(words, "dev");
+  return {Family().dump("switch-fault-get", target), legend_of("switch-fault-get")};
+}
+
+Result fault_add(Settings words) {
+  // Among the settings, "action delay" would pass for a key that lacks its value.
+  Json request = take_target(words, "switch-fault-add", {"dev", "action"});
+  expect_device(request);
+  request.update(rxeplus::parse_settings(Object::switch_fault, words, {}));
+  Family().call("switch-fault-add", request);
+  return {};
+}
+
+Result fault_flush(Settings words) {
+  const Json target = take_target(words, "switch-fault-flush", {"dev"});
+  expect_device(target);
+  expect_no_more(words, "dev");
+  Family().call("switch-fault-flush", target);
+  return {};
+}
+
 }  // namespace
 
 std::span<const Command> commands() {
@@ -200,11 +228,16 @@ std::span<const Command> commands() {
       {"cc", "list", cc_list},
       {"pfc", "show", pfc_show},
       {"pfc", "set", pfc_set},
+      {"recovery", "show", recovery_show},
+      {"recovery", "set", recovery_set},
       {"qp", "show", qp_show},
       {"switch", "show", switch_show},
       {"switch", "set", switch_set},
       {"switch", "add", switch_add},
       {"switch", "del", switch_del},
+      {"switch fault", "show", fault_show},
+      {"switch fault", "add", fault_add},
+      {"switch fault", "flush", fault_flush},
   });
   return table;
 }

@@ -32,11 +32,13 @@ std::string general_help() {
   return R"(Usage: rxectl [-j] [-p] OBJECT {COMMAND|help} [KEY VALUE]...
 
 Objects:
-  port    a device's speed and base round trip
-  cc      congestion control of a device or a queue pair
-  pfc     a device's priorities, and its response to pause frames
-  qp      the state of queue pairs
-  switch  this network namespace's switch and its ports
+  port          a device's speed and base round trip
+  cc            congestion control of a device or a queue pair
+  pfc           a device's priorities, and its response to pause frames
+  recovery      how a device repairs losses: go-back-N or selective repeat
+  qp            the state of queue pairs
+  switch        this network namespace's switch and its ports
+  switch fault  the faults that a switch port injects
 
 Options:
   -j, --json     print JSON
@@ -70,13 +72,26 @@ A parameter without a unit is in us, Mb/s or bytes.
        rxectl pfc set dev DEV {KEY VALUE}...
 )" + key_list("Keys", Object::pfc);
 
+  if (object == "recovery")
+    return R"(Usage: rxectl recovery show [dev DEV]
+       rxectl recovery set dev DEV {KEY VALUE}...
+)" + key_list("Keys", Object::recovery);
+
   if (object == "qp") return "Usage: rxectl qp show [dev DEV] [qp N]\n" + qp_fields();
+
+  if (object == "switch fault")
+    return R"(Usage: rxectl switch fault show [dev NETDEV]
+       rxectl switch fault add dev NETDEV action ACTION {nth N [count K]|probability P}
+                               [delay TIME] [opcode N] [seed N]
+       rxectl switch fault flush dev NETDEV
+)" + key_list("Keys", Object::switch_fault);
 
   return R"(Usage: rxectl switch show [dev NETDEV]
        rxectl switch set {SWITCH-KEY VALUE}...
        rxectl switch add dev NETDEV [PORT-KEY VALUE]...
        rxectl switch set dev NETDEV {PORT-KEY VALUE}...
        rxectl switch del dev NETDEV
+       rxectl switch fault {show|add|flush|help} ...
 )" + key_list("Switch keys", Object::switch_) +
          key_list("Port keys", Object::switch_port);
 }

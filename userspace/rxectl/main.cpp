@@ -75,6 +75,10 @@ std::string run(Invocation call) {
   if (call.words.empty() && call.help) return general_help();
   if (call.words.empty()) throw Error("an object is missing\n" + general_help());
 
+  if (call.words.size() > 1 && call.words[0] == "switch" && call.words[1] == "fault") {
+    call.words.erase(call.words.begin());
+    call.words[0] = "switch fault";
+  }
   const std::string object = call.words[0];
   expect_object(object);
   if (call.words.size() == 1) call.words.emplace_back("show");

@@ -116,12 +116,27 @@ TEST_P(KernelRefusals, UnknownAttribute) {
 
 TEST(MissingDevice, IsRefused) {
   Family family;
-  for (const char* operation : {"port-set", "cc-set", "pfc-set", "switch-port-set", "qp-get"})
+  for (const char* operation : {"port-set", "cc-set", "pfc-set", "switch-port-set", "qp-get",
+                                "recovery-set", "switch-fault-add", "switch-fault-flush"})
     EXPECT_THROW(family.call(operation, {}), NetlinkError) << operation;
 }
 
 INSTANTIATE_TEST_SUITE_P(Set, KernelRefusals,
-                         testing::Values("port", "cc", "pfc", "switch", "switch-port"));
+                         testing::Values("port", "cc", "pfc", "recovery", "switch", "switch-port"));
+
+TEST(FaultRule, OutOfRangeIsRefused) {
+  Family family;
+  const Json port{{"dev", std::getenv("PORT_DEV")}};
+  for (const char* rule :
+       {R"({"nth": 0})", R"({"nth": 1, "count": 0})", R"({"probability_ppt": 1000000000001})",
+        R"({"nth": 1, "delay_ns": 10000000001})"}) {
+    Json request = Json::parse(rule);
+    request.update(port);
+    request["action"] = "duplicate";
+    EXPECT_THROW(family.call("switch-fault-add", request), NetlinkError) << rule;
+  }
+  EXPECT_TRUE(family.dump("switch-fault-get", port).empty());
+}
 
 class ParameterRefusals : public KernelRefusals {};
 

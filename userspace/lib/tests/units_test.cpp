@@ -69,6 +69,14 @@ TEST(Units, Ratios) {
     EXPECT_EQ(parse_ratio(text), ppm) << text;
 }
 
+TEST(Units, ProbabilitiesAreFinerThanRatios) {
+  for (const auto& [text, ppt] :
+       Cases{{"1e-7", 100'000}, {"1%", certain / 100}, {"1/3", 333'333'333'333}, {"1", certain}})
+    EXPECT_EQ(parse_probability(text), ppt) << text;
+  EXPECT_EQ(format_quantity(Unit::ppt, 100'000), "0.0000001");
+  EXPECT_REFUSED(parse_probability("1e-13"), "too small");
+}
+
 TEST(Units, TheCallerSaysWhatABareNumberMeans) {
   EXPECT_EQ(parse_time("1.5", bare::us), 1500);
   EXPECT_EQ(parse_rate("5", bare::mbps), 5'000'000);

@@ -14,7 +14,7 @@
 
 namespace rxeplus {
 
-enum class Object { port, cc, pfc, switch_, switch_port };
+enum class Object { port, cc, pfc, switch_, switch_port, recovery, switch_fault };
 
 struct Setting {
   std::string key;
@@ -54,6 +54,7 @@ std::string parameter_range(const Json& parameter);
 
 // Reads what it needs, checks every setting and makes one set call. `target` is
 // {"dev": NAME}, with "qp" for one queue pair's cc, and {} for the switch.
+// Not for Object::switch_fault, whose rules are added and never set.
 void apply_settings(Family& family, Object object, const Json& target, const Settings& settings);
 
 }  // namespace rxeplus

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-// Quantities as people write them, held as whole bit/s, ns, bytes and ppm.
+// Quantities as people write them, held as whole bit/s, ns, bytes, ppm and ppt.
 //
 // Parsing is decimal throughout, so 2.000001453s is exactly 2000001453 ns. A
 // finer fraction is rounded to the nearest. Junk, a negative number, an
@@ -12,7 +12,10 @@
 
 namespace rxeplus {
 
-enum class Unit { none, bytes, ns, bps, ppm };
+enum class Unit { none, bytes, ns, bps, ppm, ppt };
+
+// A probability of 1, in ppt.
+inline constexpr uint64_t certain = 1'000'000'000'000;
 
 // What a number without a suffix is multiplied by.
 namespace bare {
@@ -32,6 +35,8 @@ uint64_t parse_time(std::string_view text, uint64_t bare_unit);
 uint64_t parse_size(std::string_view text);
 // 0.2, 20% or 1/5, in parts per million.
 uint64_t parse_ratio(std::string_view text);
+// The same or 1e-7, in parts in 10^12.
+uint64_t parse_probability(std::string_view text);
 // A whole number without a suffix.
 uint64_t parse_count(std::string_view text);
 // One of the above. bare_unit matters to rates and times only.

@@ -1,0 +1,180 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Which packets a port's fault rules hit, and the damage to their bytes.
+ *
+ * A rule's choice depends only on its seed and on how many packets it has
+ * seen, so neither its action nor the other rules can change it.
+ */
+
+#include <linux/if_vlan.h>
+#include <linux/math64.h>
+#include <linux/udp.h>
+#include <net/inet_ecn.h>
+#include <net/ip.h>
+#include <rdma/ib_pack.h>
+#include <rdma/ib_verbs.h>
+
+#include "rxesw_fault.h"
+
+#define RXESW_CERTAIN		1000000000000ULL
+#define RXESW_ICRC_BYTES	4
+
+/* Offsets count from skb->data. */
+struct rxesw_roce {
+	bool ipv6;
+	u8 opcode;
+	u32 udp;
+	u32 past_bth;
+	u32 icrc;
+};
+
+/* Output @n of SplitMix64, which unlike prandom is good from small seeds. */
+static u64 rxesw_random(u64 seed, u64 n)
+{
+	u64 x = seed + n * 0x9e3779b97f4a7c15ULL;
+
+	x = (x ^ x >> 30) * 0xbf58476d1ce4e5b9ULL;
+	x = (x ^ x >> 27) * 0x94d049bb133111ebULL;
+	return x ^ x >> 31;
+}
+
+/* Of 32 bits, so that it survives a JSON reader that has only doubles. */
+u64 rxesw_fault_default_seed(u64 port_seed, unsigned int position)
+{
+	return rxesw_random(port_seed, position + 1) >> 32;
+}
+
+static bool rxesw_find_udp(const struct sk_buff *skb, struct rxesw_roce *roce)
+{
+	int offset = skb_network_offset(skb);
+	struct ipv6hdr ip6;
+	struct iphdr ip;
+
+	if (offset < 0)
+		return false;
+
+	switch (skb_protocol(skb, true)) {
+	case htons(ETH_P_IP):
+		if (skb_copy_bits(skb, offset, &ip, sizeof(ip)))
+			return false;
+		roce->ipv6 = false;
+		roce->udp = offset + ip.ihl * 4;
+		return ip.ihl * 4 >= sizeof(ip) && ip.protocol == IPPROTO_UDP &&
+		       !ip_is_fragment(&ip);
+	case htons(ETH_P_IPV6):
+		if (skb_copy_bits(skb, offset, &ip6, sizeof(ip6)))
+			return false;
+		roce->ipv6 = true;
+		roce->udp = offset + sizeof(ip6);
+		return ip6.nexthdr == IPPROTO_UDP;
+	default:
+		return false;
+	}
+}
+
+static bool rxesw_parse_roce(const struct sk_buff *skb, struct rxesw_roce *roce)
+{
+	struct udphdr udp;
+	u32 end;
+
+	if (!rxesw_find_udp(skb, roce) ||
+	    skb_copy_bits(skb, roce->udp, &udp, sizeof(udp)) ||
+	    udp.dest != htons(ROCE_V2_UDP_DPORT))
+		return false;
+
+	end = roce->udp + ntohs(udp.len);
+	roce->past_bth = roce->udp + sizeof(udp) + IB_BTH_BYTES;
+	roce->icrc = end - RXESW_ICRC_BYTES;
+	return end <= skb->len && end >= roce->past_bth + RXESW_ICRC_BYTES &&
+	       !skb_copy_bits(skb, roce->udp + sizeof(udp), &roce->opcode, 1);
+}
+
+static u64 rxesw_fault_draw(const struct rxesw_fault *rule)
+{
+	return rxesw_random(rule->seed, rule->seen);
+}
+
+/* Shows a packet to @rule. */
+static bool rxesw_fault_hits(struct rxesw_fault *rule, u8 opcode)
+{
+	bool hit;
+
+	if (rule->opcode != RXESW_ANY_OPCODE && rule->opcode != opcode)
+		return false;
+
+	rule->seen++;
+	if (rule->nth)
+		hit = rule->seen >= rule->nth && rule->seen - rule->nth < rule->count;
+	else
+		hit = mul_u64_u64_shr(rxesw_fault_draw(rule), RXESW_CERTAIN, 64) <
+		      rule->probability;
+	rule->hits += hit;
+	return hit;
+}
+
+static void rxesw_force_mark(struct sk_buff *skb, const struct rxesw_roce *roce)
+{
+	if (skb_ensure_writable(skb, roce->udp))
+		return;
+
+	if (roce->ipv6)
+		ipv6_change_dsfield(ipv6_hdr(skb), U8_MAX, INET_ECN_CE);
+	else
+		ipv4_change_dsfield(ip_hdr(skb), U8_MAX, INET_ECN_CE);
+}
+
+/* With nothing between the BTH and the ICRC, the bit is one of the ICRC's. */
+static void rxesw_flip_bit(struct sk_buff *skb, const struct rxesw_roce *roce,
+			   u32 random)
+{
+	u32 bytes = roce->icrc - roce->past_bth ?: RXESW_ICRC_BYTES;
+	u32 bit = reciprocal_scale(random, bytes * BITS_PER_BYTE);
+	u32 offset = roce->past_bth + bit / BITS_PER_BYTE;
+
+	if (!skb_ensure_writable(skb, offset + 1))
+		skb->data[offset] ^= BIT(bit % BITS_PER_BYTE);
+}
+
+/*
+ * Marks and corrupts @skb, and leaves the rest of what the rules ask for in
+ * @fate. Returns false, without a fate, if no rule can see the packet.
+ */
+bool rxesw_faults_apply(struct rxesw_faults *faults, struct sk_buff *skb,
+			struct rxesw_fate *fate)
+{
+	struct rxesw_fault *rule;
+	struct rxesw_roce roce;
+	bool corrupt = false;
+
+	if (!faults->count || !rxesw_parse_roce(skb, &roce))
+		return false;
+
+	*fate = (struct rxesw_fate){};
+	for (rule = faults->rules; rule < faults->rules + faults->count; rule++) {
+		if (!rxesw_fault_hits(rule, roce.opcode))
+			continue;
+
+		switch (rule->action) {
+		case RXEPLUS_FAULT_ACTION_DROP:
+			fate->drop = true;
+			break;
+		case RXEPLUS_FAULT_ACTION_MARK:
+			rxesw_force_mark(skb, &roce);
+			break;
+		case RXEPLUS_FAULT_ACTION_DELAY:
+			fate->delay += rule->delay;
+			break;
+		case RXEPLUS_FAULT_ACTION_DUPLICATE:
+			fate->copy_delay[fate->copies++] = rule->delay;
+			break;
+		case RXEPLUS_FAULT_ACTION_CORRUPT:
+			/* A second flip could undo the first. */
+			if (!corrupt)
+				rxesw_flip_bit(skb, &roce,
+					       lower_32_bits(rxesw_fault_draw(rule)));
+			corrupt = true;
+			break;
+		}
+	}
+	return true;
+}
