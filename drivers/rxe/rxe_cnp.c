@@ -30,30 +30,19 @@ const struct rxe_cc_ops rxe_np_params = {
 	.nr_params = ARRAY_SIZE(rxe_np_table),
 };
 
-static struct sk_buff *rxe_cnp_build(struct rxe_qp *qp, u8 dscp)
+static void rxe_cnp_send(struct rxe_nic *nic, struct rxe_qp *qp)
 {
-	struct rxe_pkt_info pkt = {
-		.qp = qp,
-		.paylen = rxe_opcode[RXE_OPCODE_CNP].length + RXE_ICRC_SIZE,
-	};
-	struct rxe_av av = qp->pri_av;
-	struct sk_buff *skb;
+	u8 tclass = nic->np.value[NP_DSCP] << 2 | INET_ECN_ECT_0;
+	struct sk_buff *skb = rxe_nic_build(qp, RXE_OPCODE_CNP, tclass);
 
-	skb = rxe_init_packet(to_rdev(qp->ibqp.device), &av, pkt.paylen, &pkt);
 	if (!skb)
-		return NULL;
+		return;
 
-	memset(pkt.hdr, 0, pkt.paylen);
-	bth_init(&pkt, RXE_OPCODE_CNP, 0, 0, 0, IB_DEFAULT_PKEY_FULL,
-		 qp->attr.dest_qp_num, 0, 0);
-	__bth_set_becn(pkt.hdr, 1);
-
-	av.grh.traffic_class = dscp << 2 | INET_ECN_ECT_0;
-	if (rxe_prepare(&av, &pkt, skb)) {
-		rxe_put_skb(skb);
-		return NULL;
-	}
-	return skb;
+	__bth_set_becn(rxe_tx_bth(skb), 1);
+	rxe_nic_classify(nic, skb, nic->np.value[NP_PRIO]);
+	skb_set_owner_w(skb, qp->sk->sk);
+	if (rxe_sched_direct(nic, skb))
+		rxe_nic_count(nic, RXE_CNT_CNP_SENT);
 }
 
 /* A packet for @qp carried a congestion mark. */
@@ -61,28 +50,14 @@ void rxe_cnp_marked(struct rxe_qp *qp)
 {
 	struct rxe_flow *flow = &qp->flow;
 	struct rxe_nic *nic = flow->nic;
-	struct sk_buff *skb;
-	bool due;
 	u64 now;
-	u8 dscp;
 
 	spin_lock_bh(&nic->lock);
 	now = rxe_clock_now();
-	due = now >= flow->next_cnp;
-	if (due)
+	if (now >= flow->next_cnp) {
 		flow->next_cnp = now + nic->np.value[NP_INTERVAL];
-	dscp = nic->np.value[NP_DSCP];
-	spin_unlock_bh(&nic->lock);
-
-	skb = due ? rxe_cnp_build(qp, dscp) : NULL;
-	if (!skb)
-		return;
-
-	spin_lock_bh(&nic->lock);
-	rxe_nic_classify(nic, skb, nic->np.value[NP_PRIO]);
-	skb_set_owner_w(skb, qp->sk->sk);
-	if (rxe_sched_direct(nic, skb))
-		rxe_nic_count(nic, RXE_CNT_CNP_SENT);
+		rxe_cnp_send(nic, qp);
+	}
 	rxe_sched_unlock(nic);
 }
 

@@ -15,6 +15,12 @@
 	RXE_CNT_TX_RETRANSMITTED,					\
 	RXE_CNT_TX_DISCARDED,						\
 	RXE_CNT_RX_DISCARDED,						\
+	RXE_CNT_SR_HELLOS,						\
+	RXE_CNT_SR_SACKS,						\
+	RXE_CNT_SR_PROBES,						\
+	RXE_CNT_SR_OUT_OF_ORDER,					\
+	RXE_CNT_SR_DUPLICATES,						\
+	RXE_CNT_SR_INVALID,						\
 	RXE_CNT_PAUSE_STORM,						\
 	RXE_CNT_PAUSE_MALFORMED,					\
 	RXE_CNT_PAUSE,							\
@@ -35,6 +41,12 @@
 	[RXE_CNT_TX_RETRANSMITTED].name = "tx_retransmitted_packets",	\
 	[RXE_CNT_TX_DISCARDED].name = "tx_discarded_packets",		\
 	[RXE_CNT_RX_DISCARDED].name = "rx_discarded_packets",		\
+	[RXE_CNT_SR_HELLOS].name = "sr_hellos_sent",			\
+	[RXE_CNT_SR_SACKS].name = "sr_sacks_sent",			\
+	[RXE_CNT_SR_PROBES].name = "sr_tail_probes",			\
+	[RXE_CNT_SR_OUT_OF_ORDER].name = "sr_out_of_order",		\
+	[RXE_CNT_SR_DUPLICATES].name = "sr_duplicates",			\
+	[RXE_CNT_SR_INVALID].name = "sr_invalid",			\
 	[RXE_CNT_PAUSE_STORM].name = "rx_pause_storm_events",		\
 	[RXE_CNT_PAUSE_MALFORMED].name = "rx_pause_malformed",		\
 	RXE_PRIO_COUNTER_DESCS(0), RXE_PRIO_COUNTER_DESCS(1),		\

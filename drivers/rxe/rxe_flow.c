@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * A QP as the scheduler sees it: two short queues that rxe's requester and
- * responder keep filled, and one rate for both.
+ * responder keep filled, two more for selective repeat, and one rate for all.
  *
  * The responder's output stays in one queue because an ACK that overtakes a
  * READ response reads as a loss.
@@ -10,15 +10,13 @@
 #include <net/dsfield.h>
 #include <net/inet_ecn.h>
 
-#include "rxe_plus.h"
+#include "rxe_sr.h"
 
 /* A task builds packets up to the first mark, and is woken at the second. */
 #define RXE_LANE_FULL		16
 #define RXE_LANE_LOW		8
 /* The responder does not wait to send an ACK or a NAK. */
 #define RXE_LANE_LIMIT		64
-/* Requests that may wait for the responder, as they do behind a paced READ. */
-#define RXE_BACKLOG_LIMIT	16384
 
 static struct sk_buff_head *rxe_requests(struct rxe_flow *flow)
 {
@@ -94,6 +92,7 @@ static void rxe_flow_add_request(struct rxe_flow *flow, struct rxe_pkt_info *pkt
 	struct rxe_qp *qp = flow_to_qp(flow);
 
 	cb->data = true;
+	cb->request = true;
 	cb->psn = pkt->psn;
 	cb->psns = 1;
 	if (pkt->mask & RXE_READ_MASK)
@@ -158,27 +157,56 @@ void rxe_flow_enqueue(struct rxe_qp *qp, struct rxe_pkt_info *pkt,
 /* The packet that gives the flow its priority. */
 struct sk_buff *rxe_flow_head(const struct rxe_flow *flow)
 {
-	return skb_peek(&flow->lanes[RXE_LANE_RESPONSES].queue) ?:
-	       skb_peek(&flow->lanes[RXE_LANE_REQUESTS].queue);
+	struct sk_buff *skb = NULL;
+	int id;
+
+	for (id = 0; id < RXE_LANES && !skb; id++)
+		skb = skb_peek(&flow->lanes[id].queue);
+	return skb;
+}
+
+static bool rxe_flow_window_admits(struct rxe_flow *flow, enum rxe_lane_id id,
+				   const struct sk_buff *skb)
+{
+	if (id != RXE_LANE_SACK && rxe_sr_agreed(flow))
+		return rxe_sr_tx_may_send(flow->sr, id, skb);
+	return id != RXE_LANE_REQUESTS || rxe_window_open(flow);
+}
+
+/* A request waits for its turn, its rate or a resume, and not for the peer. */
+bool rxe_flow_could_request(struct rxe_flow *flow)
+{
+	struct sk_buff *skb = skb_peek(rxe_requests(flow));
+
+	return skb && rxe_flow_window_admits(flow, RXE_LANE_REQUESTS, skb);
+}
+
+/* Lanes go in their order, except that new data take turns. */
+static enum rxe_lane_id rxe_flow_lane(struct rxe_flow *flow, int rank)
+{
+	struct sk_buff *response = skb_peek(rxe_responses(flow));
+
+	if (rank < RXE_LANE_RESPONSES || !flow->responded || !response ||
+	    !rxe_tx_cb(response)->data)
+		return rank;
+	return rank == RXE_LANE_RESPONSES ? RXE_LANE_REQUESTS : RXE_LANE_RESPONSES;
 }
 
 /* The lane that could send at @start, or NULL and what the flow waits for. */
 struct rxe_lane *rxe_flow_pick(struct rxe_flow *flow, u64 now, u64 start,
 			       enum rxe_flow_wait *wait)
 {
-	struct sk_buff *skb = skb_peek(rxe_responses(flow));
-	int i, id = flow->next_lane;
-
-	/* An ACK goes first; data take turns. */
-	if (skb && !rxe_tx_cb(skb)->data)
-		id = RXE_LANE_RESPONSES;
+	enum rxe_lane_id id;
+	struct sk_buff *skb;
+	int rank;
 
 	rxe_cc_tick(flow, now);
 	*wait = RXE_FLOW_IDLE;
-	for (i = 0; i < RXE_LANES; i++, id = (id + 1) % RXE_LANES) {
+	for (rank = 0; rank < RXE_LANES; rank++) {
+		id = rxe_flow_lane(flow, rank);
 		skb = skb_peek(&flow->lanes[id].queue);
 		if (!skb || rxe_tx_cb(skb)->prio != flow->prio ||
-		    (id == RXE_LANE_REQUESTS && !rxe_window_open(flow)))
+		    !rxe_flow_window_admits(flow, id, skb))
 			continue;
 
 		if (rxe_pfc_holds(flow->nic, skb, now))
@@ -218,101 +246,55 @@ static void rxe_flow_release(struct rxe_flow *flow, struct sk_buff *skb)
 	skb_set_owner_w(skb, flow_to_qp(flow)->sk->sk);
 }
 
+/* For a packet that needs no turn, or whose QP cannot wait for one. */
+void rxe_flow_send_direct(struct rxe_flow *flow, struct sk_buff *skb)
+{
+	rxe_flow_release(flow, skb);
+	rxe_sched_direct(flow->nic, skb);
+}
+
+/* Returns the packet for the wire, or NULL if it was lost before it got there. */
 struct sk_buff *rxe_flow_take(struct rxe_flow *flow, struct rxe_lane *lane,
 			      u64 now, u64 start)
 {
 	struct sk_buff *skb = __skb_dequeue(&lane->queue);
-	const struct rxe_tx_cb *cb = rxe_tx_cb(skb);
+	enum rxe_lane_id id = lane - flow->lanes;
+	const struct rxe_tx_cb *cb;
 
-	if (&lane->queue == rxe_requests(flow) && flow->window.started)
+	rxe_flow_refill(flow, lane);
+	if (id == RXE_LANE_REQUESTS && flow->window.started) {
+		rxe_timeout_sending(flow, skb, now);
 		rxe_window_sent(flow, skb, now);
+	}
+	if (flow->sr)
+		skb = rxe_sr_send(flow->sr, id, skb, now);
+	if (!skb)
+		return NULL;
 
+	cb = rxe_tx_cb(skb);
 	if (cb->data) {
-		flow->next_lane = (lane - flow->lanes + 1) % RXE_LANES;
+		if (id != RXE_LANE_RESENDS)
+			flow->responded = id == RXE_LANE_RESPONSES;
 		rxe_pace_advance(&flow->due, start, cb->wire_bytes, flow->cc.rate);
 		rxe_cc_event(flow, sent, .now = now, .bytes = cb->wire_bytes);
 	}
 	rxe_flow_release(flow, skb);
-	rxe_flow_refill(flow, lane);
 	return skb;
-}
-
-static bool rxe_is_marked(const struct sk_buff *skb)
-{
-	if (skb->protocol == htons(ETH_P_IP))
-		return INET_ECN_is_ce(ip_hdr(skb)->tos);
-	return INET_ECN_is_ce(ipv6_get_dsfield(ipv6_hdr(skb)));
-}
-
-/*
- * A requester that times out behind a slow or paused responder repeats its
- * READs, and each copy would be answered in full. One spare is enough.
- */
-static bool rxe_read_has_spare(struct rxe_pkt_info *pkt)
-{
-	struct sk_buff_head *queue = &pkt->qp->req_pkts;
-	unsigned long flags;
-	struct sk_buff *skb;
-	int copies = 0;
-
-	spin_lock_irqsave(&queue->lock, flags);
-	skb = skb_peek_tail(queue);
-	if (skb && psn_compare(pkt->psn, SKB_TO_PKT(skb)->psn) <= 0)
-		skb_queue_walk(queue, skb)
-			copies += SKB_TO_PKT(skb)->psn == pkt->psn;
-	spin_unlock_irqrestore(&queue->lock, flags);
-	return copies > 1;
-}
-
-static bool rxe_backlog_admits(struct rxe_pkt_info *pkt)
-{
-	return skb_queue_len_lockless(&pkt->qp->req_pkts) < RXE_BACKLOG_LIMIT &&
-	       !(pkt->mask & RXE_READ_MASK && rxe_read_has_spare(pkt));
-}
-
-bool rxe_flow_receive(struct rxe_pkt_info *pkt)
-{
-	struct rxe_nic *nic = &pkt->rxe->nic;
-	struct rxe_qp *qp = pkt->qp;
-
-	/* Multicast and loopback. */
-	if (!qp || pkt->mask & RXE_LOOPBACK_MASK)
-		return !(pkt->mask & RXE_CONTROL_MASK);
-
-	if (pkt->opcode == RXE_OPCODE_CNP) {
-		rxe_cnp_receive(qp);
-		return false;
-	}
-
-	if (rxe_is_marked(PKT_TO_SKB(pkt))) {
-		rxe_nic_count(nic, RXE_CNT_ECN_MARKED);
-		/* The peer's rate does not govern its ACKs. */
-		if (rxe_flow_is_connected(&qp->flow) &&
-		    pkt->mask & (RXE_REQ_MASK | RXE_PAYLOAD_MASK))
-			rxe_cnp_marked(qp);
-	}
-
-	if (!(pkt->mask & RXE_REQ_MASK)) {
-		spin_lock_bh(&nic->lock);
-		rxe_window_response(&qp->flow, pkt, rxe_clock_now());
-		rxe_sched_unlock(nic);
-	} else if (!rxe_backlog_admits(pkt)) {
-		rxe_nic_count(nic, RXE_CNT_RX_DISCARDED);
-		return false;
-	}
-	return true;
 }
 
 /* The requester is about to build its unacknowledged packets again. */
 void rxe_flow_rewind(struct rxe_qp *qp)
 {
 	struct rxe_flow *flow = &qp->flow;
+	u64 now;
 
 	spin_lock_bh(&flow->nic->lock);
+	now = rxe_clock_now();
 	__skb_queue_purge(rxe_requests(flow));
 	rxe_window_rewind(flow, qp->comp.psn);
+	rxe_timeout_restart(flow, now);
 	flow->retries++;
-	rxe_sched_wake(flow, rxe_clock_now());
+	rxe_sched_wake(flow, now);
 	spin_unlock_bh(&flow->nic->lock);
 }
 
@@ -325,17 +307,20 @@ static void rxe_flow_flush(struct rxe_flow *flow, enum rxe_lane_id id)
 {
 	struct sk_buff_head *queue = &flow->lanes[id].queue;
 	struct sk_buff *skb;
+	u64 now;
 
 	spin_lock_bh(&flow->nic->lock);
-	if (id == RXE_LANE_REQUESTS && qp_type(flow_to_qp(flow)) == IB_QPT_RC) {
+	now = rxe_clock_now();
+	if (id == RXE_LANE_RESPONSES) {
+		rxe_sr_stop(flow, now);
+	} else if (qp_type(flow_to_qp(flow)) == IB_QPT_RC) {
 		__skb_queue_purge(queue);
 		flow->window = (struct rxe_window){};
+		flow->timeout = (struct rxe_timeout){};
 	}
-	while ((skb = __skb_dequeue(queue))) {
-		rxe_flow_release(flow, skb);
-		rxe_sched_direct(flow->nic, skb);
-	}
-	rxe_sched_wake(flow, rxe_clock_now());
+	while ((skb = __skb_dequeue(queue)))
+		rxe_flow_send_direct(flow, skb);
+	rxe_sched_wake(flow, now);
 	rxe_sched_unlock(flow->nic);
 }
 
@@ -363,10 +348,11 @@ void rxe_flow_init(struct rxe_qp *qp)
 {
 	struct rxe_dev *rxe = to_rdev(qp->ibqp.device);
 	struct rxe_flow *flow = &qp->flow;
+	int id;
 
 	flow->nic = &rxe->nic;
-	__skb_queue_head_init(rxe_requests(flow));
-	__skb_queue_head_init(rxe_responses(flow));
+	for (id = 0; id < RXE_LANES; id++)
+		__skb_queue_head_init(&flow->lanes[id].queue);
 	INIT_LIST_HEAD(&flow->band_node);
 	RB_CLEAR_NODE(&flow->throttled_node);
 	flow->credit = 1;
@@ -389,11 +375,12 @@ void rxe_flow_close(struct rxe_qp *qp)
 	spin_unlock_irqrestore(&qp->state_lock, flags);
 }
 
-/* Both lanes have been flushed, so the scheduler has let go of the flow. */
+/* The lanes have been flushed, so the scheduler has let go of the flow. */
 void rxe_flow_cleanup(struct rxe_qp *qp)
 {
 	struct rxe_flow *flow = &qp->flow;
 
+	rxe_sr_free(flow->sr);
 	spin_lock_bh(&flow->nic->lock);
 	list_del(&flow->nic_node);
 	spin_unlock_bh(&flow->nic->lock);

@@ -23,6 +23,7 @@ void rxe_pfc_update_counters(struct rxe_dev *rxe);
 /* A queue pair's life. */
 void rxe_flow_init(struct rxe_qp *qp);
 void rxe_flow_set_mtu(struct rxe_qp *qp);
+void rxe_sr_start(struct rxe_qp *qp);
 void rxe_flow_flush_requests(struct rxe_qp *qp);
 void rxe_flow_flush_responses(struct rxe_qp *qp);
 void rxe_flow_close(struct rxe_qp *qp);
@@ -36,8 +37,9 @@ void rxe_flow_enqueue(struct rxe_qp *qp, struct rxe_pkt_info *pkt,
 		      struct sk_buff *skb);
 
 /* Going back. */
-bool rxe_flow_defer_timeout(struct rxe_qp *qp);
-void rxe_flow_lost(struct rxe_qp *qp, bool timeout);
+void rxe_timeout_arm(struct rxe_qp *qp);
+bool rxe_timeout_is_due(struct rxe_qp *qp);
+bool rxe_timeout_goes_back(struct rxe_qp *qp);
 void rxe_flow_rewind(struct rxe_qp *qp);
 
 /* Receiving. rxe goes on with a valid packet if rxe_flow_receive() says so. */

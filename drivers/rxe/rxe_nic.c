@@ -145,6 +145,36 @@ static u32 rxe_vlan_priority(struct net_device *vlan, u8 prio)
 	return prio;
 }
 
+/* A packet of our own for @qp's peer: a BTH, zeros, and room for the ICRC. */
+struct sk_buff *rxe_nic_build(struct rxe_qp *qp, u8 opcode, u8 traffic_class)
+{
+	struct rxe_pkt_info pkt = {
+		.qp = qp,
+		.paylen = rxe_opcode[opcode].length + RXE_ICRC_SIZE,
+	};
+	struct rxe_av av = qp->pri_av;
+	struct sk_buff *skb;
+
+	/* The QP must not take a route into a namespace that is going away. */
+	if (!netif_running(qp->flow.nic->ndev))
+		return NULL;
+
+	skb = rxe_init_packet(to_rdev(qp->ibqp.device), &av, pkt.paylen, &pkt);
+	if (!skb)
+		return NULL;
+
+	memset(pkt.hdr, 0, pkt.paylen);
+	bth_init(&pkt, opcode, 0, 0, 0, IB_DEFAULT_PKEY_FULL,
+		 qp->attr.dest_qp_num, 0, 0);
+
+	av.grh.traffic_class = traffic_class;
+	if (rxe_prepare(&av, &pkt, skb)) {
+		rxe_put_skb(skb);
+		return NULL;
+	}
+	return skb;
+}
+
 /* Takes over a packet from rxe_prepare(), to leave at priority @prio. */
 void rxe_nic_classify(struct rxe_nic *nic, struct sk_buff *skb, u8 prio)
 {

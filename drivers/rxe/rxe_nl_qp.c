@@ -2,6 +2,7 @@
 /* Netlink: the state of queue pairs. */
 
 #include "rxe_nl.h"
+#include "rxe_sr.h"
 
 static_assert((int)RXEPLUS_QP_TYPE_GSI == IB_QPT_GSI - 1 &&
 	      (int)RXEPLUS_QP_TYPE_UD == IB_QPT_UD - 1);
@@ -25,18 +26,34 @@ static int rxe_qp_fill_peer(struct sk_buff *msg, struct rxe_qp *qp)
 	return err ?: nla_put_u32(msg, RXEPLUS_A_QP_PEER_QP, qp->attr.dest_qp_num);
 }
 
+static int rxe_qp_fill_recovery(struct sk_buff *msg, struct rxe_flow *flow)
+{
+	if (qp_type(flow_to_qp(flow)) != IB_QPT_RC)
+		return 0;
+
+	return nla_put_u32(msg, RXEPLUS_A_QP_RECOVERY, flow->recovery) ?:
+	       nla_put_u32(msg, RXEPLUS_A_QP_FALLBACK, flow->fallback) ?:
+	       rxe_nl_put_u64(msg, RXEPLUS_A_QP_HELD_BYTES,
+			      flow->sr ? flow->sr->held : 0) ?:
+	       rxe_nl_put_u64(msg, RXEPLUS_A_QP_MARKS_ECHOED, flow->marks_echoed);
+}
+
 static int rxe_qp_fill_flow(struct sk_buff *msg, struct rxe_flow *flow, u64 now)
 {
-	u32 queued = skb_queue_len(&flow->lanes[RXE_LANE_REQUESTS].queue) +
-		     skb_queue_len(&flow->lanes[RXE_LANE_RESPONSES].queue);
+	u64 inflight = rxe_sr_agreed(flow) ? flow->sr->tx.data_in_flight :
+					     rxe_window_inflight(flow);
+	u32 queued = 0;
+	int id;
+
+	for (id = 0; id < RXE_LANES; id++)
+		queued += skb_queue_len(&flow->lanes[id].queue);
 
 	return nla_put_u8(msg, RXEPLUS_A_QP_PRIORITY, flow->prio) ?:
 	       nla_put_string(msg, RXEPLUS_A_QP_ALGO, rxe_flow_cc(flow)->ops->name) ?:
 	       rxe_nl_put_u64(msg, RXEPLUS_A_QP_RATE_BPS, flow->cc.rate) ?:
 	       rxe_nl_put_u64(msg, RXEPLUS_A_QP_WINDOW_BYTES, flow->cc.window) ?:
-	       rxe_nl_put_u64(msg, RXEPLUS_A_QP_INFLIGHT_BYTES,
-			      (u64)rxe_window_inflight(flow) * flow->cc.mtu) ?:
-	       rxe_nl_put_u64(msg, RXEPLUS_A_QP_RTT_NS, flow->window.srtt) ?:
+	       rxe_nl_put_u64(msg, RXEPLUS_A_QP_INFLIGHT_BYTES, inflight * flow->cc.mtu) ?:
+	       rxe_nl_put_u64(msg, RXEPLUS_A_QP_RTT_NS, flow->rtt.smoothed) ?:
 	       rxe_nl_put_u64(msg, RXEPLUS_A_QP_RETRIES, flow->retries) ?:
 	       rxe_nl_put_u64(msg, RXEPLUS_A_QP_RETRANSMITTED, flow->retransmitted) ?:
 	       rxe_nl_put_u64(msg, RXEPLUS_A_QP_PAUSED_NS,
@@ -61,7 +78,8 @@ static int rxe_qp_fill(struct sk_buff *msg, void *object)
 	      nla_put_u32(msg, RXEPLUS_A_QP_TYPE, qp_type(qp) - IB_QPT_GSI) ?:
 	      nla_put_u32(msg, RXEPLUS_A_QP_STATE, qp_state(qp)) ?:
 	      rxe_qp_fill_peer(msg, qp) ?:
-	      rxe_qp_fill_flow(msg, &qp->flow, now);
+	      rxe_qp_fill_flow(msg, &qp->flow, now) ?:
+	      rxe_qp_fill_recovery(msg, &qp->flow);
 	spin_unlock_bh(&nic->lock);
 	return err;
 }

@@ -81,7 +81,7 @@ void rxe_pfc_sent(struct rxe_nic *nic, const struct sk_buff *skb, u64 now)
 
 	if (rxe_paused(&band->pause, now) &&
 	    nic->pfc.response == RXEPLUS_RESPONSE_LONG)
-		band->short_budget -= cb->wire_bytes;
+		band->short_budget -= min_t(u32, band->short_budget, cb->wire_bytes);
 }
 
 static void rxe_pfc_load(struct rxe_nic *nic, int prio, u16 quanta, u64 now)

@@ -12,14 +12,18 @@
 
 /* skb->cb, from rxe_flow_enqueue() until the packet goes to IP. */
 struct rxe_tx_cb {
+	u64 sent;		/* selective repeat: when its latest copy left */
+	u32 seq;		/* selective repeat */
 	u32 psn;
 	u32 psns;		/* a READ request takes many */
 	u16 wire_bytes;
 	u8 prio;
 	bool data;		/* paced at its flow's rate; not an ACK or a CNP */
+	bool request;
 	bool plain_ack;
 	bool is_long;
 	bool resent;
+	bool lost;		/* selective repeat: in the resend lane */
 };
 
 static inline struct rxe_tx_cb *rxe_tx_cb(const struct sk_buff *skb)
@@ -58,9 +62,16 @@ static inline struct rxe_cc_config *rxe_flow_cc(const struct rxe_flow *flow)
 	return flow->own_cc ?: &flow->nic->cc;
 }
 
+/* The timeout that the QP's owner has set. */
+static inline u64 rxe_qp_timeout(struct rxe_flow *flow)
+{
+	return 4096ULL << flow_to_qp(flow)->attr.timeout;
+}
+
 /* rxe_nic.c */
 struct rxe_dev *rxe_nic_get_next(unsigned long *id);	/* unlocked */
 void rxe_nic_port_changed(struct rxe_nic *nic);
+struct sk_buff *rxe_nic_build(struct rxe_qp *qp, u8 opcode, u8 traffic_class);
 void rxe_nic_classify(struct rxe_nic *nic, struct sk_buff *skb, u8 prio);
 void rxe_nic_transmit(struct rxe_nic *nic, struct sk_buff *skb); /* unlocked */
 
@@ -87,10 +98,22 @@ struct rxe_lane *rxe_flow_pick(struct rxe_flow *flow, u64 now, u64 start,
 			       enum rxe_flow_wait *wait);
 struct sk_buff *rxe_flow_take(struct rxe_flow *flow, struct rxe_lane *lane,
 			      u64 now, u64 start);
+bool rxe_flow_could_request(struct rxe_flow *flow);
+void rxe_flow_send_direct(struct rxe_flow *flow, struct sk_buff *skb);
+
+/* rxe_receive.c */
+bool rxe_is_marked_data(struct rxe_pkt_info *pkt);
+void rxe_flow_deliver(struct sk_buff *skb, u64 now);
+
+/* rxe_timeout.c */
+void rxe_timeout_restart(struct rxe_flow *flow, u64 now);
+void rxe_timeout_sending(struct rxe_flow *flow, const struct sk_buff *skb, u64 now);
+void rxe_timeout_progress(struct rxe_flow *flow, bool request, u64 now);
 
 /* rxe_window.c */
 void rxe_window_start(struct rxe_flow *flow, u32 psn);
 u32 rxe_window_inflight(const struct rxe_flow *flow);
+bool rxe_window_awaits_ack(struct rxe_flow *flow);
 bool rxe_window_open(const struct rxe_flow *flow);
 void rxe_window_sent(struct rxe_flow *flow, struct sk_buff *skb, u64 now);
 void rxe_window_response(struct rxe_flow *flow, struct rxe_pkt_info *pkt,

@@ -199,9 +199,12 @@ static struct sk_buff *rxe_sched_serve(struct rxe_flow *flow,
 
 	rxe_sched_count_pause(flow, now);
 	skb = rxe_flow_take(flow, lane, now, start);
-	rxe_sched_occupy_port(nic, skb, now, start);
-	flow->credit -= rxe_tx_cb(skb)->wire_bytes;
-	band->fair_bytes += DIV_ROUND_UP(rxe_tx_cb(skb)->wire_bytes, band->flows);
+	if (skb) {
+		rxe_sched_occupy_port(nic, skb, now, start);
+		flow->credit -= rxe_tx_cb(skb)->wire_bytes;
+		band->fair_bytes += DIV_ROUND_UP(rxe_tx_cb(skb)->wire_bytes,
+						 band->flows);
+	}
 
 	/* A datagram's successor can have another priority. */
 	rxe_sched_wake(flow, now);

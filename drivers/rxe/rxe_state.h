@@ -12,6 +12,8 @@
 #include <rxeplus/pause.h>
 #include <rxeplus/wire.h>
 
+#include "rxe_rtt.h"
+
 /* An algorithm with its parameters. Owns a reference on the ops' module. */
 struct rxe_cc_config {
 	const struct rxe_cc_ops *ops;
@@ -85,12 +87,14 @@ struct rxe_nic {
 };
 
 enum rxe_lane_id {
-	RXE_LANE_REQUESTS,
+	RXE_LANE_SACK,
+	RXE_LANE_RESENDS,
 	RXE_LANE_RESPONSES,
+	RXE_LANE_REQUESTS,
 	RXE_LANES
 };
 
-/* Packets that rxe has built and that have not left. They hold no QP. */
+/* Packets that wait to leave. They hold no QP. */
 struct rxe_lane {
 	struct sk_buff_head queue;
 	bool task_waits;
@@ -105,16 +109,21 @@ struct rxe_window {
 	u32 asked;		/* the one after the last that asked for an ACK */
 	u32 next;		/* the one after the last sent */
 	u32 rewound;		/* how many from @next on were sent before */
-	bool is_long;		/* the latest request sent */
-	u64 quiet_since;
-	u64 quiet_paused;	/* the band's time paused by then */
 
 	/* A ring of the packets that are being timed. */
 	u8 probe_head;
 	u8 probes;
 	u32 probe_psn[RXE_RTT_PROBES];
 	u64 probe_time[RXE_RTT_PROBES];
-	u64 srtt;
+};
+
+/* How long an RC requester has waited for its peer. */
+struct rxe_timeout {
+	u64 since;
+	u64 paused;		/* the band's time paused by then */
+	u32 backoff;
+	bool is_long;		/* the latest request sent */
+	bool progress;		/* that the completer cannot see */
 };
 
 /* Part of its rxe_qp. The scheduler holds no reference: cleanup unlinks it. */
@@ -122,8 +131,14 @@ struct rxe_flow {
 	struct rxe_nic *nic;
 	struct list_head nic_node;
 	struct rxe_lane lanes[RXE_LANES];
-	u8 next_lane;
+	bool responded;		/* the latest new data were a response */
 	struct rxe_window window;
+	struct rxe_timeout timeout;
+	struct rxe_rtt rtt;
+
+	struct rxe_sr *sr;	/* owned; NULL if it was never offered */
+	enum rxeplus_recovery_mode recovery;
+	enum rxeplus_fallback fallback;
 
 	/* On a list of the band @prio, in the throttled tree, or idle. */
 	struct list_head band_node;
@@ -144,6 +159,7 @@ struct rxe_flow {
 	u64 retransmitted;
 	u64 paused_ns;
 	u64 cnps;
+	u64 marks_echoed;
 };
 
 #endif /* RXE_STATE_H */

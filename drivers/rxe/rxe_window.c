@@ -2,9 +2,12 @@
 /*
  * What an RC requester has on the wire. rxe counts a packet as sent when it
  * builds it; the window, the RTT and the timeout must count from when it left.
+ *
+ * Selective repeat has a window and an RTT of its own. Under it, only the
+ * asking for ACKs goes on.
  */
 
-#include "rxe_plus.h"
+#include "rxe_sr.h"
 
 /* Keeps PSNs comparable when the algorithm sets no window. */
 #define RXE_WINDOW_MAX_PSNS	(1 << 20)
@@ -14,16 +17,13 @@ static s32 rxe_psn_diff(u32 a, u32 b)
 	return psn_compare(a, b) >> 8;
 }
 
-static void rxe_window_restart_clock(struct rxe_flow *flow, u64 now)
-{
-	flow->window.quiet_since = now;
-	flow->window.quiet_paused =
-		rxe_pause_total(&rxe_flow_band(flow)->pause, now);
-}
-
 /* How far ahead of its completer rxe's requester may build. */
 u32 rxe_flow_max_psns(struct rxe_qp *qp)
 {
+	/* A SACK opens the window even if the peer's responder lags. */
+	if (READ_ONCE(qp->flow.recovery) == RXEPLUS_RECOVERY_MODE_SR)
+		return RXE_SR_SPAN;
+
 	/* Loopback never starts a window. Only this task writes the flag. */
 	return qp->flow.window.started ? RXE_WINDOW_MAX_PSNS :
 					 RXE_MAX_UNACKED_PSNS;
@@ -66,6 +66,14 @@ static bool rxe_window_full(const struct rxe_flow *flow)
 	       (u64)rxe_window_inflight(flow) * flow->cc.mtu >= flow->cc.window;
 }
 
+/* The completer has yet to see the answer to a packet that asked for one. */
+bool rxe_window_awaits_ack(struct rxe_flow *flow)
+{
+	return flow->window.started &&
+	       rxe_psn_diff(flow->window.asked,
+			    READ_ONCE(flow_to_qp(flow)->comp.psn)) > 0;
+}
+
 bool rxe_window_open(const struct rxe_flow *flow)
 {
 	const struct rxe_window *win = &flow->window;
@@ -82,6 +90,8 @@ static bool rxe_window_wants_ack(const struct rxe_flow *flow)
 
 	if (unasked >= RXE_MAX_PKT_PER_ACK)
 		return true;
+	if (rxe_sr_agreed(flow))
+		return false;
 	if (flow->cc.window && 2ULL * unasked * flow->cc.mtu >= flow->cc.window)
 		return true;
 	return rxe_window_full(flow) && rxe_psn_diff(win->asked, win->acked) <= 0;
@@ -110,9 +120,6 @@ static u64 rxe_window_rtt(struct rxe_window *win, u32 psn, u64 now)
 		win->probe_head = (win->probe_head + 1) % RXE_RTT_PROBES;
 		win->probes--;
 	}
-
-	if (rtt)
-		win->srtt = win->srtt ? (7 * win->srtt + rtt) / 8 : rtt;
 	return rtt;
 }
 
@@ -121,7 +128,6 @@ void rxe_window_sent(struct rxe_flow *flow, struct sk_buff *skb, u64 now)
 	struct rxe_window *win = &flow->window;
 	struct rxe_tx_cb *cb = rxe_tx_cb(skb);
 
-	win->is_long = cb->is_long;
 	cb->resent = win->rewound;
 	win->rewound -= min(win->rewound, cb->psns);
 	win->next = (cb->psn + cb->psns) & BTH_PSN_MASK;
@@ -130,13 +136,20 @@ void rxe_window_sent(struct rxe_flow *flow, struct sk_buff *skb, u64 now)
 		return;
 
 	__bth_set_ack(rxe_tx_bth(skb), true);
-	if (rxe_psn_diff(win->asked, win->acked) <= 0)
-		rxe_window_restart_clock(flow, now);
 	win->asked = win->next;
 
 	/* An ACK does not say which copy it answers. */
-	if (!cb->resent)
+	if (!cb->resent && !rxe_sr_agreed(flow))
 		rxe_window_probe(win, cb->psn, now);
+}
+
+/* A packet is missing before @pkt, so any timeout that it caused was right. */
+static bool rxe_window_shows_gap(const struct rxe_window *win,
+				 struct rxe_pkt_info *pkt)
+{
+	if (pkt->opcode == IB_OPCODE_RC_ACKNOWLEDGE)
+		return aeth_syn(pkt) == AETH_NAK_PSN_SEQ_ERROR;
+	return !(pkt->mask & RXE_START_MASK) && rxe_psn_diff(pkt->psn, win->acked) > 0;
 }
 
 void rxe_window_response(struct rxe_flow *flow, struct rxe_pkt_info *pkt, u64 now)
@@ -145,11 +158,14 @@ void rxe_window_response(struct rxe_flow *flow, struct rxe_pkt_info *pkt, u64 no
 	bool nak = pkt->mask & RXE_AETH_MASK &&
 		   (aeth_syn(pkt) & AETH_TYPE_MASK) != AETH_ACK;
 	s32 psns;
+	u64 rtt;
 
 	if (!win->started)
 		return;
 
-	rxe_window_restart_clock(flow, now);
+	rxe_timeout_restart(flow, now);
+	if (rxe_window_shows_gap(win, pkt))
+		flow->timeout.backoff = 0;
 
 	/* After a rewind, an ACK can cover more than we have sent again. */
 	psns = min_t(s32, rxe_psn_diff(pkt->psn + !nak, win->acked),
@@ -158,67 +174,15 @@ void rxe_window_response(struct rxe_flow *flow, struct rxe_pkt_info *pkt, u64 no
 		return;
 
 	win->acked = (win->acked + psns) & BTH_PSN_MASK;
+	if (rxe_sr_agreed(flow))
+		return;
+
+	/* Otherwise the backoff stays, until the RTT is known (Karn's rule). */
+	rtt = nak ? 0 : rxe_window_rtt(win, pkt->psn, now);
+	if (rtt) {
+		rxe_rtt_sample(&flow->rtt, rtt);
+		flow->timeout.backoff = 0;
+	}
 	rxe_cc_event(flow, acked, .now = now, .bytes = (u64)psns * flow->cc.mtu,
-		     .rtt = nak ? 0 : rxe_window_rtt(win, pkt->psn, now));
-	rxe_sched_wake(flow, now);
-}
-
-/* For how much longer the peer may stay silent. */
-static u64 rxe_window_patience(struct rxe_flow *flow, u64 now)
-{
-	const struct rxe_pause *pause = &rxe_flow_band(flow)->pause;
-	struct rxe_qp *qp = flow_to_qp(flow);
-	u64 timeout = 4096ULL << qp->attr.timeout;
-	struct rxe_window *win = &flow->window;
-	u64 quiet;
-
-	if (!win->started)
-		return 0;
-
-	/* The peer owes us nothing while the packet that asks is still here. */
-	if (rxe_psn_diff(win->asked, READ_ONCE(qp->comp.psn)) <= 0 &&
-	    rxe_window_open(flow))
-		return skb_queue_empty(&flow->lanes[RXE_LANE_REQUESTS].queue) ?
-			       0 : timeout;
-
-	quiet = now - win->quiet_since;
-
-	/* A long flow that ignores pauses may be dropped during one. */
-	if (!win->is_long || flow->nic->pfc.response != RXEPLUS_RESPONSE_SHORT) {
-		if (rxe_paused(pause, now))
-			return timeout;
-		quiet -= min(quiet, rxe_pause_total(pause, now) - win->quiet_paused);
-	}
-	return timeout - min(quiet, timeout);
-}
-
-/* rxe's retransmit timer has fired. Returns true if it was set again. */
-bool rxe_flow_defer_timeout(struct rxe_qp *qp)
-{
-	struct rxe_flow *flow = &qp->flow;
-	u64 patience;
-
-	spin_lock_bh(&flow->nic->lock);
-	patience = rxe_window_patience(flow, rxe_clock_now());
-	spin_unlock_bh(&flow->nic->lock);
-
-	if (patience)
-		mod_timer(&qp->retrans_timer,
-			  jiffies + rxe_clock_jiffies(patience));
-	return patience;
-}
-
-/* rxe's completer has decided to go back. */
-void rxe_flow_lost(struct rxe_qp *qp, bool timeout)
-{
-	struct rxe_flow *flow = &qp->flow;
-
-	spin_lock_bh(&flow->nic->lock);
-	if (timeout) {
-		rxe_nic_count(flow->nic, RXE_CNT_ACK_TIMEOUT);
-		rxe_cc_event(flow, timeout, .now = rxe_clock_now());
-	} else {
-		rxe_cc_event(flow, loss, .now = rxe_clock_now());
-	}
-	spin_unlock_bh(&flow->nic->lock);
+		     .rtt = rtt);
 }

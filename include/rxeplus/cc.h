@@ -64,12 +64,15 @@ struct rxe_cc {
  * @bytes: sent: the packet's size on the wire; acked: the window that it freed
  * @rtt: acked: a round trip that this ACK measured, or 0
  * @paused: paused: for how long the queue pair was held
+ * @marked: acked: the data that the peer newly reports as marked, counted as
+ *	@bytes is. Only selective repeat reports marks.
  */
 struct rxe_cc_event {
 	u64 now;
 	u64 bytes;
 	u64 rtt;
 	u64 paused;
+	u64 marked;
 };
 
 /**
@@ -107,8 +110,8 @@ typedef void rxe_cc_handler(struct rxe_cc *cc, const struct rxe_cc_event *ev);
  * @sent: a data packet leaves
  * @acked: the peer has acknowledged more
  * @cnp: the peer saw a congestion mark
- * @loss: the peer reported a gap, and the requester goes back
- * @timeout: the peer was silent, and the requester goes back
+ * @loss: the peer reported a gap; once for the losses of a round trip
+ * @timeout: the peer was silent, and the requester has spent a retry
  * @paused: a pause held the queue pair, and has ended
  * @timer: &rxe_cc.timer has passed. Only a queue pair that waits for its rate
  *	is woken for it; others get it before their next event, however late.

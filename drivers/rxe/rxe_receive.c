@@ -1,0 +1,116 @@
+// SPDX-License-Identifier: GPL-2.0
+/* A valid packet's way from the wire to rxe's responder or completer. */
+
+#include <net/dsfield.h>
+#include <net/inet_ecn.h>
+
+#include "rxe_sr.h"
+
+/* Requests that may wait for the responder, as they do behind a paced READ. */
+#define RXE_BACKLOG_LIMIT	(2 * RXE_SR_SPAN)
+
+static bool rxe_is_marked(struct rxe_pkt_info *pkt)
+{
+	const struct sk_buff *skb = PKT_TO_SKB(pkt);
+
+	if (skb->protocol == htons(ETH_P_IP))
+		return INET_ECN_is_ce(ip_hdr(skb)->tos);
+	return INET_ECN_is_ce(ipv6_get_dsfield(ipv6_hdr(skb)));
+}
+
+/* The peer's rate does not govern its ACKs, so their marks are no news to it. */
+bool rxe_is_marked_data(struct rxe_pkt_info *pkt)
+{
+	return pkt->mask & (RXE_REQ_MASK | RXE_PAYLOAD_MASK) && rxe_is_marked(pkt);
+}
+
+/*
+ * A requester that times out behind a slow or paused responder repeats its
+ * READs, and each copy would be answered in full. One spare is enough.
+ */
+static bool rxe_read_has_spare(struct rxe_pkt_info *pkt)
+{
+	struct sk_buff_head *queue = &pkt->qp->req_pkts;
+	unsigned long flags;
+	struct sk_buff *skb;
+	int copies = 0;
+
+	spin_lock_irqsave(&queue->lock, flags);
+	skb = skb_peek_tail(queue);
+	if (skb && psn_compare(pkt->psn, SKB_TO_PKT(skb)->psn) <= 0)
+		skb_queue_walk(queue, skb)
+			copies += SKB_TO_PKT(skb)->psn == pkt->psn;
+	spin_unlock_irqrestore(&queue->lock, flags);
+	return copies > 1;
+}
+
+/* rxe is about to get @pkt, unless this returns false. */
+static bool rxe_flow_admit(struct rxe_pkt_info *pkt, u64 now)
+{
+	struct rxe_flow *flow = &pkt->qp->flow;
+
+	if (!(pkt->mask & RXE_REQ_MASK)) {
+		rxe_window_response(flow, pkt, now);
+		return true;
+	}
+
+	if (skb_queue_len_lockless(&pkt->qp->req_pkts) < RXE_BACKLOG_LIMIT &&
+	    !(pkt->mask & RXE_READ_MASK && rxe_read_has_spare(pkt)))
+		return true;
+
+	rxe_nic_count(flow->nic, RXE_CNT_RX_DISCARDED);
+	return false;
+}
+
+/*
+ * Gives rxe a packet of selective repeat's, under the lock to keep the order.
+ * The packet now being received pins the QP and the device, so both gets work.
+ */
+void rxe_flow_deliver(struct sk_buff *skb, u64 now)
+{
+	struct rxe_pkt_info *pkt = SKB_TO_PKT(skb);
+
+	if (!rxe_flow_admit(pkt, now) || !ib_device_try_get(&pkt->rxe->ib_dev)) {
+		kfree_skb(skb);
+		return;
+	}
+
+	rxe_get(pkt->qp);
+	if (pkt->mask & RXE_REQ_MASK)
+		rxe_resp_queue_pkt(pkt->qp, skb);
+	else
+		rxe_comp_queue_pkt(pkt->qp, skb);
+}
+
+bool rxe_flow_receive(struct rxe_pkt_info *pkt)
+{
+	struct rxe_nic *nic = &pkt->rxe->nic;
+	struct rxe_qp *qp = pkt->qp;
+	bool admitted;
+	u64 now;
+
+	/* Multicast and loopback. */
+	if (!qp || pkt->mask & RXE_LOOPBACK_MASK)
+		return !(pkt->mask & RXE_CONTROL_MASK);
+
+	if (pkt->opcode == RXE_OPCODE_CNP) {
+		rxe_cnp_receive(qp);
+		return false;
+	}
+
+	if (rxe_is_marked(pkt))
+		rxe_nic_count(nic, RXE_CNT_ECN_MARKED);
+	if (rxe_is_marked_data(pkt) && rxe_flow_has_peer(qp))
+		rxe_cnp_marked(qp);
+
+	/* A plain request does not concern the scheduler. */
+	if (pkt->mask & RXE_REQ_MASK && !READ_ONCE(qp->flow.sr))
+		return !rxe_sr_claims(pkt) && rxe_flow_admit(pkt, 0);
+
+	spin_lock_bh(&nic->lock);
+	now = rxe_clock_now();
+	admitted = !rxe_sr_receive(&qp->flow, pkt, now) && rxe_flow_admit(pkt, now);
+	rxe_sched_wake(&qp->flow, now);
+	rxe_sched_unlock(nic);
+	return admitted;
+}

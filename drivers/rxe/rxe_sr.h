@@ -1,0 +1,132 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Selective repeat: a reliable pipe under an RC QP, one for each direction.
+ *
+ * Every packet that rxe builds gets a sequence number and is kept until the
+ * peer has it. The peer hands rxe the packets in order. So rxe sees a link
+ * that loses nothing, and no verb needs code here. Whatever bypasses the pipe
+ * or is thrown out of it is repaired by rxe's go-back-N, which stays on top.
+ *
+ * All of it runs under nic->lock.
+ */
+#ifndef RXE_SR_H
+#define RXE_SR_H
+
+#include <rxeplus/sr_wire.h>
+
+#include "rxe_plus.h"
+
+struct rxe_sr_tx {
+	u32 acked;		/* the peer's cumulative ACK */
+	u32 next;
+	/*
+	 * Owns what the peer is not known to have, by sequence number. Each
+	 * packet is also in @flight or, once lost, in the flow's resend lane.
+	 */
+	struct xarray kept;
+	struct sk_buff_head flight;	/* in the order of leaving */
+	u32 data_in_flight;
+	u32 requests_kept;
+	u32 unasked;		/* packets since one asked for a SACK */
+
+	struct rxe_rack rack;
+	u64 last_sent;
+	u64 last_acked;
+	u64 last_loss;		/* when the algorithm was told of one */
+	u32 echo;		/* the latest that was taken as a sample */
+	u16 marks;
+	u8 probes;		/* since the peer was last heard */
+	bool probe_waits;	/* the next resend may exceed the window */
+};
+
+struct rxe_sr_rx {
+	bool started;
+	u32 next;
+	struct xarray early;	/* owns the packets that wait for @next */
+
+	u32 latest;
+	u32 latest_time;	/* the peer's */
+	u64 latest_at;		/* ours */
+	u16 marks;
+	u8 unreported;
+	u64 sack_at;		/* 0 if none is owed */
+};
+
+/* Owned by its flow, from the first connection that offers it to cleanup. */
+struct rxe_sr {
+	struct rxe_flow *flow;
+	bool on;		/* from RTR until the QP is flushed */
+	bool agreed;		/* the peer takes sequenced packets */
+	u8 incarnation;
+	u32 nonce;
+	u32 peer_nonce;
+	u32 stale_nonce;	/* of the peer's previous connection */
+	u32 heard;		/* packets from the peer while not agreed */
+
+	struct rxe_sr_tx tx;
+	struct rxe_sr_rx rx;
+	u64 held;
+	struct hrtimer timer;
+	u64 timer_at;
+};
+
+static inline bool rxe_sr_agreed(const struct rxe_flow *flow)
+{
+	return flow->sr && flow->sr->agreed;
+}
+
+/* Requests that the pipe has yet to get across. */
+static inline bool rxe_sr_keeps_requests(const struct rxe_flow *flow)
+{
+	return flow->sr && flow->sr->tx.requests_kept;
+}
+
+/* Whether @pkt means anything only to selective repeat. */
+static inline bool rxe_sr_claims(struct rxe_pkt_info *pkt)
+{
+	return pkt->mask & RXE_CONTROL_MASK ||
+	       (qp_type(pkt->qp) == IB_QPT_RC &&
+		pkt->hdr[RXE_BTH_SR_BYTE] & RXE_BTH_SEQUENCED);
+}
+
+static inline unsigned long rxe_sr_slot(u32 seq)
+{
+	return seq % RXE_SR_SPAN;
+}
+
+/* rxe_sr.c */
+void rxe_sr_stop(struct rxe_flow *flow, u64 now);
+void rxe_sr_free(struct rxe_sr *sr);			/* sleeps */
+void rxe_sr_restart(struct rxe_sr *sr);
+bool rxe_sr_has_room(const struct rxe_sr *sr, const struct sk_buff *skb);
+void rxe_sr_charge(struct rxe_sr *sr, int bytes);
+struct sk_buff *rxe_sr_build(struct rxe_sr *sr, u8 opcode);
+struct sk_buff *rxe_sr_send(struct rxe_sr *sr, enum rxe_lane_id lane,
+			    struct sk_buff *skb, u64 now);
+bool rxe_sr_receive(struct rxe_flow *flow, struct rxe_pkt_info *pkt, u64 now);
+void rxe_sr_timed_out(struct rxe_sr *sr);
+
+/* rxe_sr_hello.c */
+void rxe_hello_offer(struct rxe_sr *sr, u64 now);
+void rxe_hello_heard(struct rxe_sr *sr, u64 now);
+void rxe_hello_receive(struct rxe_sr *sr, const struct rxe_hello *hello, u64 now);
+
+/* rxe_sr_tx.c */
+void rxe_sr_tx_clear(struct rxe_sr *sr);
+void rxe_sr_tx_salvage(struct rxe_sr *sr);
+bool rxe_sr_tx_may_send(const struct rxe_sr *sr, enum rxe_lane_id lane,
+			const struct sk_buff *skb);
+bool rxe_sr_tx_keep(struct rxe_sr *sr, struct sk_buff *skb);
+u8 rxe_sr_tx_sent(struct rxe_sr *sr, struct sk_buff *skb, u64 now);
+void rxe_sr_tx_report(struct rxe_sr *sr, const struct rxe_sr_header *hdr, u64 now);
+u64 rxe_sr_tx_deadline(const struct rxe_sr *sr);
+void rxe_sr_tx_expire(struct rxe_sr *sr, u64 now);
+
+/* rxe_sr_rx.c */
+void rxe_sr_rx_clear(struct rxe_sr *sr);
+bool rxe_sr_rx_packet(struct rxe_sr *sr, struct rxe_pkt_info *pkt,
+		      const struct rxe_sr_header *hdr, u64 now);
+void rxe_sr_rx_sack(struct rxe_sr *sr);
+void rxe_sr_rx_report(struct rxe_sr *sr, struct rxe_sr_header *hdr, u64 now);
+
+#endif /* RXE_SR_H */

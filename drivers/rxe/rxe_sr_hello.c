@@ -1,0 +1,89 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Agreeing on selective repeat. Each end says where its peer's sequence numbers
+ * shall start, and begins to number its own packets when its nonce comes back.
+ * Until then, and for ever with a peer that drops hellos, it sends them plain.
+ */
+
+#include <linux/log2.h>
+
+#include "rxe_sr.h"
+
+/* After so many packets from a peer that does not answer, we stop asking. */
+#define RXE_HELLO_PATIENCE	(1 << 15)
+
+static void rxe_hello_send(struct rxe_sr *sr, const struct rxe_hello *answered,
+			   u64 now)
+{
+	struct sk_buff *skb = rxe_sr_build(sr, RXE_OPCODE_HELLO);
+
+	if (!skb)
+		return;
+
+	*(struct rxe_hello *)(rxe_tx_bth(skb) + RXE_BTH_BYTES) = (struct rxe_hello){
+		.version = RXE_HELLO_VERSION,
+		.flags = sr->agreed ? 0 : RXE_HELLO_ASKS,
+		.features = cpu_to_be16(RXE_HELLO_FEATURE_SR),
+		.nonce = cpu_to_be32(sr->nonce),
+		.nonce_echo = answered ? answered->nonce : 0,
+		.start = cpu_to_be32(sr->rx.next),
+		.time = cpu_to_be32(now),
+		.echo = answered ? answered->time : 0,
+	};
+	rxe_nic_count(sr->flow->nic, RXE_CNT_SR_HELLOS);
+	rxe_flow_send_direct(sr->flow, skb);
+}
+
+void rxe_hello_offer(struct rxe_sr *sr, u64 now)
+{
+	rxe_hello_send(sr, NULL, now);
+}
+
+/* A hello may have been lost. Asks again at the peer's 1st, 2nd, 4th... packet. */
+void rxe_hello_heard(struct rxe_sr *sr, u64 now)
+{
+	if (!sr->agreed && sr->heard < RXE_HELLO_PATIENCE &&
+	    is_power_of_2(++sr->heard))
+		rxe_hello_offer(sr, now);
+}
+
+static void rxe_hello_agree(struct rxe_sr *sr, const struct rxe_hello *hello,
+			    u64 now)
+{
+	u32 rtt = now - be32_to_cpu(hello->echo);
+
+	sr->agreed = true;
+	sr->tx.next = be32_to_cpu(hello->start);
+	sr->tx.acked = sr->tx.next;
+	sr->flow->recovery = RXEPLUS_RECOVERY_MODE_SR;
+	sr->flow->fallback = RXEPLUS_FALLBACK_NONE;
+	rxe_rtt_sample(&sr->flow->rtt, max(rtt, 1U));
+}
+
+void rxe_hello_receive(struct rxe_sr *sr, const struct rxe_hello *hello, u64 now)
+{
+	bool answers = be32_to_cpu(hello->nonce_echo) == sr->nonce;
+	bool asks = hello->flags & RXE_HELLO_ASKS;
+	u32 nonce = be32_to_cpu(hello->nonce);
+
+	/* A later version speaks this one too. */
+	if (hello->version < RXE_HELLO_VERSION ||
+	    !(be16_to_cpu(hello->features) & RXE_HELLO_FEATURE_SR) || !nonce ||
+	    !(answers || (asks && nonce != sr->stale_nonce))) {
+		rxe_nic_count(sr->flow->nic, RXE_CNT_SR_INVALID);
+		return;
+	}
+
+	/* The peer has been reset and connected again. */
+	if (nonce != sr->peer_nonce && (sr->agreed || sr->rx.started)) {
+		rxe_sr_restart(sr);
+		answers = false;
+		asks = true;
+	}
+
+	sr->peer_nonce = nonce;
+	if (answers && !sr->agreed)
+		rxe_hello_agree(sr, hello, now);
+	if (asks)
+		rxe_hello_send(sr, hello, now);
+}

@@ -1,0 +1,146 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Selective repeat's receiver: puts packets back in order, and reports them.
+ * What it has reported it never takes back.
+ */
+
+#include "rxe_sr.h"
+
+/* While nothing is amiss, one report covers so many packets. */
+#define RXE_SR_PACKETS_PER_SACK	8
+
+void rxe_sr_rx_clear(struct rxe_sr *sr)
+{
+	struct rxe_sr_rx *rx = &sr->rx;
+	struct sk_buff *skb;
+	unsigned long slot;
+
+	xa_for_each(&rx->early, slot, skb) {
+		rxe_sr_charge(sr, -skb->truesize);
+		consume_skb(skb);
+	}
+	xa_destroy(&rx->early);
+	__skb_queue_purge(&sr->flow->lanes[RXE_LANE_SACK].queue);
+	rx->started = false;
+	rx->marks = 0;
+	rx->sack_at = 0;
+}
+
+/* Queues a SACK. It is filled in when it leaves, so one is enough. */
+void rxe_sr_rx_sack(struct rxe_sr *sr)
+{
+	struct sk_buff_head *lane = &sr->flow->lanes[RXE_LANE_SACK].queue;
+	struct sk_buff *skb;
+
+	sr->rx.sack_at = 0;
+	if (!skb_queue_empty(lane))
+		return;
+
+	skb = rxe_sr_build(sr, RXE_OPCODE_SACK);
+	if (!skb)
+		return;
+
+	__skb_queue_tail(lane, skb);
+	rxe_nic_count(sr->flow->nic, RXE_CNT_SR_SACKS);
+}
+
+static u64 rxe_sr_rx_bitmap(struct rxe_sr_rx *rx)
+{
+	int bits = min(rxe_seq_diff(rx->latest, rx->next), RXE_SR_SACK_BITS);
+	u64 sack = 0;
+
+	while (bits-- > 0)
+		if (xa_load(&rx->early, rxe_sr_slot(rx->latest - bits)))
+			sack |= BIT_ULL(bits);
+	return sack;
+}
+
+/* Writes the half of a header that speaks of the peer's packets. */
+void rxe_sr_rx_report(struct rxe_sr *sr, struct rxe_sr_header *hdr, u64 now)
+{
+	struct rxe_sr_rx *rx = &sr->rx;
+	u64 held = now - rx->latest_at;
+
+	hdr->ack = cpu_to_be32(rx->next);
+	hdr->latest = cpu_to_be16(rx->latest);
+	hdr->marks = cpu_to_be16(rx->marks);
+	hdr->sack = cpu_to_be64(rx->started ? rxe_sr_rx_bitmap(rx) : 0);
+	hdr->echo = cpu_to_be32(rx->latest_time);
+	hdr->held = cpu_to_be32(rx->started && held <= S32_MAX ? held :
+								 RXE_SR_NO_ECHO);
+	rx->unreported = 0;
+	rx->sack_at = 0;
+}
+
+/* A packet that waits here pins neither its QP nor any device. */
+static bool rxe_sr_rx_keep(struct rxe_sr *sr, struct sk_buff *skb, u32 seq)
+{
+	if (!rxe_sr_has_room(sr, skb) ||
+	    xa_insert(&sr->rx.early, rxe_sr_slot(seq), skb, GFP_ATOMIC))
+		return false;
+
+	skb_get(skb);
+	skb_dst_drop(skb);
+	rxe_sr_charge(sr, skb->truesize);
+	return true;
+}
+
+/* Hands rxe @first, which closes the gap, and all that waited for it. */
+static void rxe_sr_rx_release(struct rxe_sr *sr, struct sk_buff *first, u64 now)
+{
+	struct net_device *ndev = first->dev;
+	struct rxe_sr_rx *rx = &sr->rx;
+	struct sk_buff *skb;
+
+	rxe_flow_deliver(skb_get(first), now);
+	while ((skb = xa_erase(&rx->early, rxe_sr_slot(++rx->next)))) {
+		rxe_sr_charge(sr, -skb->truesize);
+		skb->dev = ndev;
+		rxe_flow_deliver(skb, now);
+	}
+}
+
+/* Takes a sequenced packet. Returns false if it is not of this connection. */
+bool rxe_sr_rx_packet(struct rxe_sr *sr, struct rxe_pkt_info *pkt,
+		      const struct rxe_sr_header *hdr, u64 now)
+{
+	bool urgent = pkt->hdr[RXE_BTH_SR_BYTE] & RXE_BTH_SACK_NOW;
+	struct sk_buff *skb = PKT_TO_SKB(pkt);
+	struct rxe_nic *nic = sr->flow->nic;
+	u32 seq = be32_to_cpu(hdr->seq);
+	struct rxe_sr_rx *rx = &sr->rx;
+	s32 ahead = rxe_seq_diff(seq, rx->next);
+
+	if (ahead < -RXE_SR_SPAN || ahead >= RXE_SR_SPAN)
+		return false;
+
+	urgent |= ahead || !xa_empty(&rx->early);
+	if (ahead < 0 || xa_load(&rx->early, rxe_sr_slot(seq))) {
+		rxe_nic_count(nic, RXE_CNT_SR_DUPLICATES);
+	} else if (!ahead) {
+		rxe_sr_rx_release(sr, skb, now);
+	} else if (rxe_sr_rx_keep(sr, skb, seq)) {
+		rxe_nic_count(nic, RXE_CNT_SR_OUT_OF_ORDER);
+		if (!(pkt->mask & RXE_REQ_MASK))
+			rxe_timeout_restart(sr->flow, now);
+	} else {
+		/* It is echoed but not reported, so the sender finds the gap. */
+		rxe_nic_count(nic, RXE_CNT_RX_DISCARDED);
+	}
+
+	if (rxe_is_marked_data(pkt)) {
+		rx->marks++;
+		urgent = true;
+	}
+	rx->started = true;
+	rx->latest = seq;
+	rx->latest_time = be32_to_cpu(hdr->time);
+	rx->latest_at = now;
+
+	/* Else a packet of ours will probably carry the report in time. */
+	if (urgent || ++rx->unreported >= RXE_SR_PACKETS_PER_SACK)
+		rxe_sr_rx_sack(sr);
+	else if (!rx->sack_at)
+		rx->sack_at = now + sr->flow->rtt.least / 4 + 1;
+	return true;
+}

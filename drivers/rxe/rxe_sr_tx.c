@@ -1,0 +1,287 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Selective repeat's sender: keeps packets until the peer reports them, and
+ * finds the lost ones.
+ *
+ * A report echoes the time of the copy that arrived, so a resend is timed and
+ * found lost like any packet. If nothing later arrives, the youngest packet is
+ * sent again as a probe, and its report settles all the others.
+ */
+
+#include "rxe_sr.h"
+
+/* Then the sender rests, until the peer is heard or the requester times out. */
+#define RXE_SR_MAX_PROBES	32
+
+static struct sk_buff_head *rxe_resends(const struct rxe_sr *sr)
+{
+	return &sr->flow->lanes[RXE_LANE_RESENDS].queue;
+}
+
+static void rxe_sr_land(struct rxe_sr *sr, struct sk_buff *skb)
+{
+	__skb_unlink(skb, &sr->tx.flight);
+	sr->tx.data_in_flight -= rxe_tx_cb(skb)->data;
+}
+
+/* The caller owns @skb from here on. */
+static void rxe_sr_forget(struct rxe_sr *sr, struct sk_buff *skb)
+{
+	const struct rxe_tx_cb *cb = rxe_tx_cb(skb);
+
+	if (cb->lost)
+		__skb_unlink(skb, rxe_resends(sr));
+	else
+		rxe_sr_land(sr, skb);
+	xa_erase(&sr->tx.kept, rxe_sr_slot(cb->seq));
+	sr->tx.requests_kept -= cb->request;
+	rxe_sr_charge(sr, -skb->truesize);
+}
+
+void rxe_sr_tx_clear(struct rxe_sr *sr)
+{
+	struct rxe_sr_tx *tx = &sr->tx;
+	struct sk_buff *skb;
+	unsigned long slot;
+
+	xa_for_each(&tx->kept, slot, skb) {
+		rxe_sr_forget(sr, skb);
+		consume_skb(skb);
+	}
+	tx->marks = 0;
+	tx->probes = 0;
+	tx->probe_waits = false;
+}
+
+/* Sends the ACKs and NAKs that may not have arrived again, outside the pipe. */
+void rxe_sr_tx_salvage(struct rxe_sr *sr)
+{
+	struct sk_buff *skb;
+	u32 seq;
+
+	for (seq = sr->tx.acked; sr->agreed && seq != sr->tx.next; seq++) {
+		skb = xa_load(&sr->tx.kept, rxe_sr_slot(seq));
+		if (skb && !rxe_tx_cb(skb)->data) {
+			rxe_sr_forget(sr, skb);
+			rxe_flow_send_direct(sr->flow, skb);
+		}
+	}
+}
+
+static bool rxe_sr_window_holds(const struct rxe_sr *sr, u64 packets)
+{
+	const struct rxe_cc *cc = &sr->flow->cc;
+
+	return !cc->window || packets * cc->mtu < cc->window;
+}
+
+bool rxe_sr_tx_may_send(const struct rxe_sr *sr, enum rxe_lane_id lane,
+			const struct sk_buff *skb)
+{
+	const struct rxe_sr_tx *tx = &sr->tx;
+	bool open = !rxe_tx_cb(skb)->data ||
+		    rxe_sr_window_holds(sr, tx->data_in_flight);
+
+	if (lane == RXE_LANE_RESENDS)
+		return open || tx->probe_waits;
+
+	/* One packet may always be kept, so a flow never waits for another. */
+	return open && tx->next - tx->acked < RXE_SR_SPAN &&
+	       (xa_empty(&tx->kept) || rxe_sr_has_room(sr, skb));
+}
+
+/* Numbers a new packet. rxe_sr_tx_sent() must follow a success. */
+bool rxe_sr_tx_keep(struct rxe_sr *sr, struct sk_buff *skb)
+{
+	struct rxe_sr_tx *tx = &sr->tx;
+
+	if (xa_insert(&tx->kept, rxe_sr_slot(tx->next), skb, GFP_ATOMIC))
+		return false;
+
+	rxe_tx_cb(skb)->seq = tx->next++;
+	tx->requests_kept += rxe_tx_cb(skb)->request;
+	rxe_sr_charge(sr, skb->truesize);
+	return true;
+}
+
+/* A copy of @skb leaves. Returns the flags for its BTH. */
+u8 rxe_sr_tx_sent(struct rxe_sr *sr, struct sk_buff *skb, u64 now)
+{
+	struct rxe_tx_cb *cb = rxe_tx_cb(skb);
+	struct rxe_sr_tx *tx = &sr->tx;
+	bool resend = cb->lost;
+
+	/* An echo must name one packet. */
+	tx->last_sent = max(now, tx->last_sent + 1);
+	cb->sent = tx->last_sent;
+	cb->lost = false;
+	__skb_queue_tail(&tx->flight, skb);
+	tx->data_in_flight += cb->data;
+	tx->unasked += cb->data;
+
+	/* Twice a window, so that one half is sent while the other is reported. */
+	if (resend)
+		tx->probe_waits = false;
+	else if (rxe_sr_window_holds(sr, 2 * tx->unasked))
+		return RXE_BTH_SEQUENCED;
+
+	tx->unasked = 0;
+	return RXE_BTH_SEQUENCED | RXE_BTH_SACK_NOW;
+}
+
+static void rxe_sr_mark_lost(struct rxe_sr *sr, struct sk_buff *skb)
+{
+	rxe_sr_land(sr, skb);
+	rxe_tx_cb(skb)->lost = true;
+	__skb_queue_tail(rxe_resends(sr), skb);
+}
+
+static u64 rxe_sr_loss_deadline(const struct rxe_sr *sr)
+{
+	struct sk_buff *oldest = skb_peek(&sr->tx.flight);
+
+	return oldest ? rxe_rack_deadline(&sr->tx.rack, &sr->flow->rtt,
+					  rxe_tx_cb(oldest)->sent) : 0;
+}
+
+static void rxe_sr_find_losses(struct rxe_sr *sr, u64 now)
+{
+	struct rxe_sr_tx *tx = &sr->tx;
+	struct sk_buff *skb;
+	u64 deadline;
+
+	while ((deadline = rxe_sr_loss_deadline(sr)) && deadline <= now) {
+		skb = __skb_peek(&tx->flight);
+		rxe_sr_mark_lost(sr, skb);
+
+		/* The losses of one round trip are one event. */
+		if (rxe_tx_cb(skb)->sent >= tx->last_loss) {
+			tx->last_loss = now;
+			rxe_rack_lost(&tx->rack);
+			rxe_cc_event(sr->flow, loss, .now = now);
+		}
+	}
+}
+
+static u64 rxe_sr_probe_deadline(const struct rxe_sr *sr)
+{
+	const struct rxe_rtt *rtt = &sr->flow->rtt;
+	const struct rxe_sr_tx *tx = &sr->tx;
+	u64 margin = rxe_rtt_margin(rtt);
+
+	if (skb_queue_empty(&tx->flight) || tx->probe_waits ||
+	    tx->probes >= RXE_SR_MAX_PROBES)
+		return 0;
+
+	return max(tx->last_sent + rxe_rtt_expected(rtt), tx->last_acked) +
+	       rxe_backoff(margin, tx->probes,
+			   max(8 * margin, rxe_qp_timeout(sr->flow) / 2));
+}
+
+/* When rxe_sr_tx_expire() has work, or 0. */
+u64 rxe_sr_tx_deadline(const struct rxe_sr *sr)
+{
+	return rxe_sr_loss_deadline(sr) ?: rxe_sr_probe_deadline(sr);
+}
+
+void rxe_sr_tx_expire(struct rxe_sr *sr, u64 now)
+{
+	u64 deadline;
+
+	rxe_sr_find_losses(sr, now);
+	deadline = rxe_sr_tx_deadline(sr);
+	if (!deadline || deadline > now)
+		return;
+
+	if (skb_queue_empty(rxe_resends(sr))) {
+		rxe_sr_mark_lost(sr, skb_peek_tail(&sr->tx.flight));
+		rxe_nic_count(sr->flow->nic, RXE_CNT_SR_PROBES);
+	}
+	sr->tx.probe_waits = true;
+	sr->tx.probes++;
+}
+
+/* The peer has @seq. Adds its share of the window to @ev. */
+static void rxe_sr_arrived(struct rxe_sr *sr, u32 seq, struct rxe_cc_event *ev)
+{
+	struct sk_buff *skb = xa_load(&sr->tx.kept, rxe_sr_slot(seq));
+	const struct rxe_tx_cb *cb;
+
+	if (!skb || rxe_tx_cb(skb)->seq != seq)
+		return;
+
+	cb = rxe_tx_cb(skb);
+	if (cb->data)
+		ev->bytes += sr->flow->cc.mtu;
+	/* What rxe repeats says nothing of its peer's responder. */
+	if (!cb->resent)
+		rxe_timeout_progress(sr->flow, cb->request, ev->now);
+	sr->tx.last_acked = ev->now;
+	rxe_sr_forget(sr, skb);
+	consume_skb(skb);
+}
+
+/* Returns the round trip, without the time that the peer sat on the report. */
+static u64 rxe_sr_take_echo(struct rxe_sr *sr, const struct rxe_sr_header *hdr,
+			    u64 now)
+{
+	u64 clock = max(now, sr->tx.last_sent);
+	u32 echo = be32_to_cpu(hdr->echo);
+	u32 held = be32_to_cpu(hdr->held);
+	u32 age = clock - echo;
+	u32 rtt;
+
+	if (held == RXE_SR_NO_ECHO || echo == sr->tx.echo || age > clock)
+		return 0;
+
+	sr->tx.echo = echo;
+	rxe_rack_arrived(&sr->tx.rack, &sr->flow->rtt, clock - age, clock);
+	if (check_sub_overflow(age, held, &rtt) || !rtt)
+		return 0;
+
+	rxe_rtt_sample(&sr->flow->rtt, rtt);
+	return rtt;
+}
+
+/* Reads the half of a header that speaks of our packets. */
+void rxe_sr_tx_report(struct rxe_sr *sr, const struct rxe_sr_header *hdr, u64 now)
+{
+	u32 ack = be32_to_cpu(hdr->ack);
+	u32 latest = rxe_seq_expand(be16_to_cpu(hdr->latest), ack);
+	u64 sack = be64_to_cpu(hdr->sack);
+	struct rxe_cc_event ev = { .now = now };
+	struct rxe_sr_tx *tx = &sr->tx;
+	s16 marks;
+
+	if (!sr->agreed)
+		return;
+	if (tx->next - ack > 2 * RXE_SR_SPAN) {
+		rxe_nic_count(sr->flow->nic, RXE_CNT_SR_INVALID);
+		return;
+	}
+
+	for (; rxe_seq_diff(ack, tx->acked) > 0; tx->acked++)
+		rxe_sr_arrived(sr, tx->acked, &ev);
+	for (; sack; sack &= sack - 1)
+		rxe_sr_arrived(sr, latest - __ffs64(sack), &ev);
+
+	marks = be16_to_cpu(hdr->marks) - tx->marks;
+	if (marks > 0) {
+		tx->marks += marks;
+		sr->flow->marks_echoed += marks;
+		ev.marked = (u64)marks * sr->flow->cc.mtu;
+	}
+
+	ev.rtt = rxe_sr_take_echo(sr, hdr, now);
+	if (ev.bytes || ev.marked)
+		rxe_cc_call(sr->flow, rxe_flow_cc(sr->flow)->ops->acked, &ev);
+
+	/* A peer that sends on but does not hear us must not speed up probes. */
+	if (tx->last_acked == now)
+		tx->probes = 0;
+	else
+		tx->probes = min(tx->probes, RXE_SR_MAX_PROBES - 1);
+	if (skb_queue_empty(rxe_resends(sr)))
+		tx->probe_waits = false;
+	rxe_sr_find_losses(sr, now);
+}
