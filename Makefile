@@ -5,7 +5,8 @@ include mk/common.mk
 
 # Each step runs JOBS jobs of its own, and packages must arrive before anything is built.
 .NOTPARALLEL:
-.PHONY: all modules uml-modules debug-modules netlink tools demo compile-commands lint format clean
+.PHONY: all modules uml-modules debug-modules netlink tools demo property bench-loss \
+	compile-commands lint format clean
 
 all: modules tools
 
@@ -42,6 +43,16 @@ tools: netlink build/cmake/build.ninja
 demo: deps-build guest-uml build/cmake/build.ninja
 	@$(call ninja,rxelab rxectl)
 	build/bin/rxelab study incast --out build/demo
+
+CASES ?= 10000
+SEED ?= 1
+
+property: deps-build selftests
+	qemu/run --engine uml --timeout $$((600 + $(CASES))) -- \
+		env CASES=$(CASES) SEED=$(SEED) selftests/property.sh
+
+bench-loss: deps-test selftests
+	@benchmarks/loss
 
 compile-commands: netlink build/cmake/build.ninja
 	@$(call ninja,build.ninja) >/dev/null

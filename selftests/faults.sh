@@ -10,16 +10,6 @@
 # shellcheck source=selftests/lib.sh
 source "${0%/*}/lib.sh"
 
-# qdisc_counter END KEY
-qdisc_counter()
-{
-	local statistics
-
-	statistics=$(tc -s -j qdisc show dev "rxt_$1" root)
-	[[ $statistics =~ \"$2\":([0-9]+) ]]
-	echo "${BASH_REMATCH[1]}"
-}
-
 # add_plug END: holds every packet.
 add_plug()
 {
@@ -91,6 +81,49 @@ late_ack_during_a_retry()
 	finish writer
 }
 
+# The WRITE's ACK is overtaken by the first of the READ's four responses. Stock rxe
+# takes it for the READ's end, fails at the next response, and reports success.
+stale_ack_amid_read_responses()
+{
+	flat_pair
+	tc -batch - <<- EOF
+		qdisc add dev rxt_b root handle 1: prio bands 2 priomap 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0
+		qdisc add dev rxt_b parent 1:1 netem rate 1mbit
+		qdisc add dev rxt_b parent 1:2 netem delay 13ms
+		filter add dev rxt_b parent 1: protocol ip u32 $(match_opcode 0x11) flowid 1:2
+	EOF
+	sequence a b write:4096 read:4096 write:4096
+}
+
+# A retry passes over a bind that has run. A second bind of the window would fail.
+retry_skips_local_operations()
+{
+	flat_pair
+	add_plug b
+	start_sequence a b write:64 bind write:64 invalidate
+	wait_for holds counter a completer_retry_err -ge 1
+	plug b release_indefinite
+	finish sequence
+}
+
+seven_retries_are_finite()
+{
+	flat_pair
+	tc qdisc add dev rxt_b root netem loss 100%
+	start_traffic writer a b --size 64 --count 1 --timeout 14 --retries 7
+	finish writer "transport retry counter exceeded"
+	expect_eq "attempts" "$(counter b rcvd_pkts)" 8
+}
+
+# The QP's timeout is 4 ms, and the round trip 40. Only the first messages may be repeated.
+timer_learns_the_round_trip()
+{
+	flat_pair
+	tc qdisc add dev rxt_b root netem delay 40ms
+	traffic a b --size 64 --depth 1 --count 100 --timeout 10 --retries 7
+	expect_range "needless copies" "$(counter b duplicate_request)" 0 10
+}
+
 device_works_in_a_namespace()
 {
 	pair
@@ -101,4 +134,8 @@ run_cases \
 	local_drop_is_only_a_loss \
 	held_packet_does_not_delay_exit \
 	late_ack_during_a_retry \
+	stale_ack_amid_read_responses \
+	retry_skips_local_operations \
+	seven_retries_are_finite \
+	timer_learns_the_round_trip \
 	device_works_in_a_namespace

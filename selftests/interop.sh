@@ -3,7 +3,7 @@
 # engine: linked
 #
 # Two machines, one of them with stock rxe. Each runs this script, and sends
-# every verb to the other.
+# every verb to the other. Ours asks for selective repeat, and must fall back.
 #
 #   stock (192.0.2.1) eth0 --- eth0 ours (192.0.2.2)
 
@@ -12,17 +12,22 @@ source "${0%/*}/lib.sh"
 
 kinds=(rc:{write,read,send}:{4,6}:50001 rc:{fetch-add,compare-swap}:4:8 uc:write:4:5001 ud:send:6:1001)
 
-# A server is gone once it has served, so a refusal means that the peer is not yet up.
-send_to_peer()
+is_ours()
 {
-	spawn client - rxetest traffic --from rxt_a --server "192.0.2.$peer" --count 10 "$@"
+	[[ -e $time_scale_file ]]
+}
+
+# call_peer COMMAND OPTION...: a server is gone once it has served, so a refusal
+# means that the peer is not yet up.
+call_peer()
+{
+	spawn client - rxetest "$@" --from rxt_a --server "192.0.2.$peer"
 	wait "${job_pid[client]}" || [[ $(< "$scratch/client") != *@(refused|No route)* ]]
 }
 
-checked_data_goes_both_ways()
+# Sets $self and $peer.
+join_link()
 {
-	local self peer i transport verb ip size
-
 	[[ $(< /sys/class/net/eth0/address) =~ ^52:54:00:00:00:0([12])$ ]] || skip "needs qemu/run --link"
 	self=${BASH_REMATCH[1]} peer=$((3 - self))
 	ip -batch - <<- EOF
@@ -32,15 +37,25 @@ checked_data_goes_both_ways()
 	defer ip address flush dev eth0 scope global
 	rdma link add rxt_a type rxe netdev eth0
 	defer rdma link delete rxt_a
-	# Stock rxe must put up with ECT, and with ACK requests at any packet.
-	[[ ! -e $time_scale_file ]] || configure a cc algo dcqcn
+}
+
+checked_data_goes_both_ways()
+{
+	local self peer i transport verb ip size
+
+	join_link
+	# Stock rxe must put up with ECT, hellos, and ACK requests at any packet.
+	if is_ours; then
+		configure a cc algo dcqcn
+		configure a recovery mode sr
+	fi
 
 	for i in "${!kinds[@]}"; do
 		start "server$i" - serve --dev rxt_a --listen "192.0.2.$self" --port $((18515 + i))
 	done
 	for i in "${!kinds[@]}"; do
 		IFS=: read -r transport verb ip size <<< "${kinds[i]}"
-		patience=120 wait_for send_to_peer --port $((18515 + i)) \
+		patience=120 wait_for call_peer traffic --count 10 --port $((18515 + i)) \
 			--transport "$transport" --verb "$verb" --ip "$ip" --size "$size"
 		finish client
 		expect_range "${kinds[i]}: delivered" "${result[client.delivered]}" 10 10
@@ -50,4 +65,30 @@ checked_data_goes_both_ways()
 	done
 }
 
-run_cases checked_data_goes_both_ways
+# The property test. Each case sets the faults on our side; stock's are fixed.
+seeded_cases_hold_against_stock()
+{
+	local cases=${CASES:-12} self peer
+
+	join_link
+	if is_ours; then
+		rxectl switch add dev eth0
+		defer rxectl switch del dev eth0
+		patience=120 wait_for call_peer property --port 18600 --seed "${SEED:-1}" --cases "$cases"
+		finish client
+		expect_range "fallbacks" "${result[client.ends_no-answer]}" "$cases" "$cases"
+		expect_range "packets that met a fault" "${result[client.fault_hits]}" 1
+	else
+		tc -batch - <<- EOF
+			qdisc add dev eth0 root handle 1: prio
+			qdisc add dev eth0 parent 1:3 netem delay 1ms loss 2% duplicate 2% corrupt 0.5% reorder 3%
+			filter add dev eth0 parent 1: protocol ip u32 match ip dport 4791 0xffff flowid 1:3
+		EOF
+		defer tc qdisc del dev eth0 root
+		start server - property-peer --dev rxt_a --port 18600 --listen "192.0.2.$self"
+		finish server
+		expect_range "packets lost" "$(tc -s -j qdisc show dev eth0 root | jq '.[0].drops')" 1
+	fi
+}
+
+run_cases checked_data_goes_both_ways seeded_cases_hold_against_stock

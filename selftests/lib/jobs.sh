@@ -67,14 +67,23 @@ step()
 	done
 }
 
-# finish JOB [STATUS]: the job ends well, or its traffic ends with the given status.
-finish()
+# reap JOB: waits for the job, and returns its exit status.
+reap()
 {
 	local code=0
 
 	wait "${job_pid[$1]}" || code=$?
 	unset "job_pid[$1]"
 	load_results "$1"
+	return "$code"
+}
+
+# finish JOB [STATUS]: the job ends well, or its traffic ends with the given status.
+finish()
+{
+	local code=0
+
+	reap "$1" || code=$?
 	if [[ ${2:-ok} != ok ]]; then
 		expect_eq "$1: status" "${result[$1.status]:-$(< "$scratch/$1")}" "$2"
 	elif ((code != 0)); then
@@ -107,6 +116,18 @@ traffic()
 {
 	start_traffic traffic "$@"
 	finish traffic
+}
+
+# start_sequence FROM TO OPERATION...: as the job "sequence".
+start_sequence()
+{
+	start sequence - sequence --from "rxt_$1" --to "rxt_$2" "${@:3}"
+}
+
+sequence()
+{
+	start_sequence "$@"
+	finish sequence
 }
 
 # frames JOB PATTERN: the lines of a capture that match the regex.

@@ -76,6 +76,15 @@ pair()
 	rdma_device b to_a
 }
 
+# flat_interface NAME: takes packets from other interfaces of its own namespace.
+flat_interface()
+{
+	echo 1 > "/proc/sys/net/ipv4/conf/$1/accept_local"
+	echo 2 > "/proc/sys/net/ipv4/conf/$1/rp_filter"
+	echo 1 > "/proc/sys/net/ipv6/conf/$1/disable_ipv6"
+	[[ ! -d /sys/devices/system/cpu/cpu1 ]] || echo 1 > "/sys/class/net/$1/queues/rx-0/rps_cpus"
+}
+
 # a --- b in the caller's namespace, the only one that stock rxe serves. The
 # interfaces are rxt_a and rxt_b, in a range set aside for benchmarks.
 flat_pair()
@@ -84,13 +93,8 @@ flat_pair()
 
 	ip link add rxt_a address 02:00:00:00:01:02 type veth peer name rxt_b address 02:00:00:00:02:01
 	defer ip link del rxt_a
-	for end in a b; do
-		echo 1 > "/proc/sys/net/ipv4/conf/rxt_$end/accept_local"
-		echo 2 > "/proc/sys/net/ipv4/conf/rxt_$end/rp_filter"
-		echo 1 > "/proc/sys/net/ipv6/conf/rxt_$end/disable_ipv6"
-		[[ ! -d /sys/devices/system/cpu/cpu1 ]] ||
-			echo 1 > "/sys/class/net/rxt_$end/queues/rx-0/rps_cpus"
-	done
+	flat_interface rxt_a
+	flat_interface rxt_b
 	ip -batch - > /dev/null <<- EOF
 		link set rxt_a up
 		link set rxt_b up
@@ -105,6 +109,12 @@ flat_pair()
 		rdma link add "rxt_$end" type rxe netdev "rxt_$end"
 		defer rdma link delete "rxt_$end"
 	done
+}
+
+# match_opcode N: tc-u32's words for RoCEv2 over IPv4 with that opcode.
+match_opcode()
+{
+	echo "match ip protocol 17 0xff match ip dport 4791 0xffff match u8 $1 0xff at 28"
 }
 
 # router SWITCH: a namespace that forwards.
@@ -180,6 +190,16 @@ queue_counter()
 {
 	on "$1" rxectl -j switch show dev "to_$2" |
 		jq "[.ports[0].queue[]? | select(.priority == $3).$4] | add // 0"
+}
+
+# qdisc_counter END KEY: of the root qdisc of the flat interface rxt_END.
+qdisc_counter()
+{
+	local statistics
+
+	statistics=$(tc -s -j qdisc show dev "rxt_$1" root)
+	[[ $statistics =~ \"$2\":([0-9]+) ]]
+	echo "${BASH_REMATCH[1]}"
 }
 
 time_scale_file=/sys/module/rdma_rxe/parameters/time_scale

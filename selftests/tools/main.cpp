@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 // The command line of rxetest, the selftests' source of RDMA traffic and raw frames.
 #include "frames.h"
+#include "property/runner.h"
 #include "traffic.h"
 
 #include <fmt/core.h>
@@ -93,6 +94,41 @@ void add_serve(CLI::App& app) {
   });
 }
 
+void add_property_commands(CLI::App& app) {
+  auto options = std::make_shared<property::Options>();
+
+  auto& seeds = *app.add_subcommand("property", "Run seeded mixes of verbs under seeded faults");
+  seeds.add_option("--from", options->device, "RDMA device, on a switch port")->required();
+  auto& peer = *seeds.add_option_group("Peer")->require_option(1);
+  peer.add_option("--to", options->peer_device, "RDMA device, on a switch port");
+  peer.add_option("--server", options->server.host, "IPv4 address of `rxetest property-peer`");
+  seeds.add_option("--port", options->server.port, "The server's TCP port");
+  seeds.add_option("--seed", options->first_seed, "Of the first case")->capture_default_str();
+  seeds.add_option("--cases", options->cases, "Consecutive seeds to run")
+      ->check(CLI::PositiveNumber);
+  seeds.callback([options] {
+    if (!property::run_seeds(*options)) throw CLI::RuntimeError();
+  });
+
+  auto& serve =
+      *app.add_subcommand("property-peer", "Be the stock peer of one `rxetest property --server`");
+  serve.add_option("--dev", options->device, "RDMA device")->required();
+  serve.add_option("--listen", options->server.host, "IPv4 address to listen on")->required();
+  serve.add_option("--port", options->server.port, "TCP port");
+  serve.callback([options] { property::serve_seeds(*options); });
+
+  auto& script = *app.add_subcommand("sequence", "Post a list of operations and check every byte");
+  script.add_option("--from", options->device, "Initiating RDMA device")->required();
+  script.add_option("--to", options->peer_device, "RDMA device of the target")->required();
+  script
+      .add_option("operations", options->operations, "Such as write:4096 bind read:100 fetch-add")
+      ->required()
+      ->take_all();
+  script.callback([options] {
+    if (!property::run_script(*options)) throw CLI::RuntimeError();
+  });
+}
+
 void add_sender(CLI::App& command, const std::function<Frame()>& make_frame) {
   auto repetition = std::make_shared<Repetition>();
   auto* netdev = command.add_option("--dev", "Network device to send from")->required();
@@ -134,6 +170,7 @@ int run(int argc, char** argv) {
   app.option_defaults()->take_last();
   add_traffic(app);
   add_serve(app);
+  add_property_commands(app);
   add_frame_commands(app);
   CLI11_PARSE(app, argc, argv);
   return 0;

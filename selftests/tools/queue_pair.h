@@ -2,23 +2,14 @@
 // One queue pair with its own device context, completion queue and message slots.
 #pragma once
 
+#include "verbs.h"
 #include "workload.h"
 
-#include <infiniband/verbs.h>
-
-#include <memory>
 #include <span>
 #include <string>
 #include <vector>
 
 namespace rxetest {
-
-struct Address {
-  ibv_gid gid;
-  std::uint64_t buffer;
-  std::uint32_t rkey;
-  std::uint32_t qp;
-};
 
 class QueuePair {
  public:
@@ -28,7 +19,7 @@ class QueuePair {
 
   [[nodiscard]] const Address& address() const { return address_; }
   [[nodiscard]] const Address& peer() const { return peer_; }
-  [[nodiscard]] int descriptor() const { return channel_->fd; }
+  [[nodiscard]] int descriptor() const { return completions_.descriptor(); }
 
   // The payload of the slot that a message uses.
   std::span<std::uint8_t> slot(std::uint64_t message);
@@ -43,12 +34,7 @@ class QueuePair {
   void destroy() { qp_.reset(); }
 
  private:
-  template <typename T>
-  using Owned = std::unique_ptr<T, int (*)(T*)>;
-
   void create_qp();
-  void modify(ibv_qp_state state, ibv_qp_attr attributes, int mask);
-  [[nodiscard]] ibv_ah_attr path() const;
   [[nodiscard]] std::size_t header_room() const;
   [[nodiscard]] std::size_t stride() const { return header_room() + workload_.size; }
 
@@ -59,8 +45,7 @@ class QueuePair {
   ibv_gid_entry gid_;
   Owned<ibv_pd> pd_;
   Owned<ibv_mr> mr_;
-  Owned<ibv_comp_channel> channel_;
-  Owned<ibv_cq> cq_;
+  CompletionQueue completions_;
   Owned<ibv_ah> ah_{nullptr, ibv_destroy_ah};
   Owned<ibv_qp> qp_{nullptr, ibv_destroy_qp};
   Address address_{};

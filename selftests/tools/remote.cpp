@@ -1,11 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
-// Target's calls over TCP. Both ends are this program on one architecture, so structures go as they
-// are.
+// Target's calls over TCP.
 #include "target.h"
-
-#include <arpa/inet.h>
-#include <netinet/tcp.h>
-#include <poll.h>
 
 namespace rxetest {
 namespace {
@@ -25,45 +20,9 @@ struct Reply {
   Arrivals arrivals{};
 };
 
-template <typename T>
-void put(const Descriptor& socket, const T& value) {
-  checked(send(socket.get(), &value, sizeof(value), MSG_NOSIGNAL), "write to the peer");
-}
-
-template <typename T>
-T get(const Descriptor& socket) {
-  T value{};
-  if (checked(recv(socket.get(), &value, sizeof(value), MSG_WAITALL), "read from the peer") !=
-      sizeof(value))
-    throw std::runtime_error("the peer closed the connection");
-  return value;
-}
-
-// Makes a socket and hands it to bind() or connect().
-int open_socket(const TcpAddress& where, int (*attach)(int, const sockaddr*, socklen_t)) {
-  sockaddr_in address{
-      .sin_family = AF_INET, .sin_port = htons(where.port), .sin_addr = {}, .sin_zero = {}};
-  if (inet_pton(AF_INET, where.host.c_str(), &address.sin_addr) != 1)
-    throw std::runtime_error(where.host + " is not an IPv4 address");
-
-  const int fd = checked(socket(AF_INET, SOCK_STREAM, 0), "open a socket");
-  const int on = 1;
-  checked(setsockopt(fd, SOL_SOCKET, SO_REUSEADDR, &on, sizeof(on)), "set SO_REUSEADDR");
-  checked(setsockopt(fd, IPPROTO_TCP, TCP_NODELAY, &on, sizeof(on)), "set TCP_NODELAY");
-  checked(attach(fd, reinterpret_cast<const sockaddr*>(&address), sizeof(address)),
-          "use " + where.host);
-  return fd;
-}
-
-bool readable(const Descriptor& socket) {
-  pollfd watched{.fd = socket.get(), .events = POLLIN, .revents = 0};
-  return checked(poll(&watched, 1, 0), "poll") > 0;
-}
-
 class RemoteTarget final : public Target {
  public:
-  RemoteTarget(const TcpAddress& server, const Workload& workload)
-      : socket_(open_socket(server, connect)) {
+  RemoteTarget(const TcpAddress& server, const Workload& workload) : socket_(connect_to(server)) {
     put(socket_, workload);
   }
 
@@ -96,11 +55,7 @@ std::unique_ptr<Target> connect_to_target(const TcpAddress& server, const Worklo
 }
 
 Arrivals serve_initiator(const TcpAddress& local, const std::string& device) {
-  const Descriptor listener(open_socket(local, bind));
-  checked(listen(listener.get(), 1), "listen");
-  report("ready", 1);
-  const Descriptor peer(checked(accept(listener.get(), nullptr, nullptr), "accept"));
-
+  const Descriptor peer(accept_one(local));
   const auto workload = get<Workload>(peer);
   workload.validate();
   LocalTarget target({.device = device}, workload);

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "queue_pair.h"
-#include "system.h"
+#include "tcp.h"
 
 #include <deque>
 
@@ -56,11 +56,6 @@ class LocalTarget final : public Target {
   Workload workload_;
   std::deque<QueuePair> flows_;
   Arrivals arrivals_;
-};
-
-struct TcpAddress {
-  std::string host;
-  std::uint16_t port = 18515;
 };
 
 std::unique_ptr<Target> connect_to_target(const TcpAddress& server, const Workload& workload);

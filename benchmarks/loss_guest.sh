@@ -1,0 +1,197 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+#
+# One column of benchmarks/loss. COLUMN is stock, gbn or sr. The links are made of
+# stock qdiscs in one namespace, so that all three get the same.
+#
+#   a, c... [netem]-- left [tbf] ======= [tbf] right --[netem] b
+#
+# Each qdisc acts on what leaves its bridge. A packet first crosses the bottleneck,
+# and is then delayed, lost or reordered.
+
+# shellcheck source=selftests/lib.sh
+source "${0%/*}/../selftests/lib.sh"
+
+round_trip=$((4 * ms))
+mebibyte=$((1 << 20))
+deep_queue=16384
+workload=(--mtu 1024 --timeout 14 --retries 7 --deadline 3600)
+
+# figure ROW VALUE
+figure()
+{
+	echo "figure|$1|$2"
+}
+
+# ratio DIVIDEND DIVISOR DECIMALS
+ratio()
+{
+	awk -v a="$1" -v b="$2" -v format="%.$3f" 'BEGIN { printf format, a / b }'
+}
+
+# impair HOST NETEM_OPTION...: what travels towards the host.
+impair()
+{
+	tc qdisc replace dev "rxt_to_$1" root netem limit "$deep_queue" \
+		delay "$((round_trip / 2 / us))us" "${@:2}"
+}
+
+# add_host HOST NUMBER BRIDGE
+add_host()
+{
+	ip link add "rxt_$1" address "02:00:00:00:00:0$2" type veth peer name "rxt_to_$1"
+	defer ip link del "rxt_$1"
+	flat_interface "rxt_$1"
+	ip -batch - > /dev/null <<- EOF
+		link set rxt_to_$1 addrgenmode none master rxt_$3 up
+		link set rxt_$1 up
+		address add 198.18.0.$2/24 dev rxt_$1
+		link show rxt_$1
+		link show rxt_to_$1
+	EOF
+	impair "$1"
+	rdma link add "rxt_$1" type rxe netdev "rxt_$1"
+	defer rdma link delete "rxt_$1"
+	[[ $COLUMN == stock ]] || configure "$1" recovery mode "$COLUMN"
+}
+
+# dumbbell QUEUE_PACKETS HOST...: the hosts are on the left, and b on the right.
+dumbbell()
+{
+	local side host number=1
+
+	ip link add rxt_from_left type veth peer name rxt_from_right
+	defer ip link del rxt_from_left
+	for side in left right; do
+		ip link add "rxt_$side" type bridge mcast_snooping 0
+		defer ip link del "rxt_$side"
+		ip -batch - <<- EOF
+			link set rxt_$side addrgenmode none
+			link set rxt_$side up
+			link set rxt_from_$side addrgenmode none
+			link set rxt_from_$side master rxt_$side up
+		EOF
+		tc -batch - <<- EOF
+			qdisc add dev rxt_from_$side root handle 1: tbf rate 50mbit burst 1600 limit 1
+			qdisc add dev rxt_from_$side parent 1:1 pfifo limit $1
+		EOF
+	done
+	add_host b 1 right
+	for host in "${@:2}"; do
+		add_host "$host" $((++number)) left
+		ip -batch - <<- EOF
+			neighbour add 198.18.0.1 lladdr 02:00:00:00:00:01 dev rxt_$host
+			neighbour add 198.18.0.$number lladdr 02:00:00:00:00:0$number dev rxt_b
+		EOF
+	done
+}
+
+# measure VERB FROM OPTION...: the data flows to b. A run that fails is a result too.
+measure()
+{
+	local ends=("$2" b)
+
+	[[ $1 != read ]] || ends=(b "$2")
+	start_traffic run "${ends[@]}" "${workload[@]}" --verb "$1" "${@:3}"
+	await_result
+}
+
+await_result()
+{
+	reap run || true
+	[[ -n ${result[run.status]} ]] || fail "$(< "$scratch/run")"
+}
+
+# outcome VALUE: or the way in which the run failed.
+outcome()
+{
+	if [[ ${result[run.status]} == ok ]]; then
+		echo "$1"
+	else
+		echo "fails: ${result[run.status]}"
+	fi
+}
+
+goodput()
+{
+	outcome "$(ratio "${result[run.goodput_bps]}" "$mbit" 1)"
+}
+
+# random_loss VERB PERCENT
+random_loss()
+{
+	local count=32 lost offered
+
+	dumbbell "$deep_queue" a
+	impair b loss "$2%"
+	measure "$1" a --size "$mebibyte" --depth 2 --count "$count"
+	figure "${1^^}, $2 % loss: Mb/s" "$(goodput)"
+	(($2 > 0)) || return 0
+
+	lost=$(($(qdisc_counter to_b drops) + $(qdisc_counter from_left drops)))
+	offered=$(($(qdisc_counter from_left packets) + $(qdisc_counter from_left drops) +
+		$(qdisc_counter from_left qlen)))
+	figure "${1^^}, $2 % loss: resent for each lost" \
+		"$(outcome "$(ratio $((offered - count * mebibyte / 1024)) "$lost" 2)")"
+}
+
+# reordering VERB
+reordering()
+{
+	dumbbell "$deep_queue" a
+	impair b reorder 10%
+	measure "$1" a --size "$mebibyte" --depth 2 --count 32
+	figure "${1^^}, 10 % reordering: Mb/s" "$(goodput)"
+}
+
+incast()
+{
+	dumbbell 64 a {c..i}
+	measure write a,c,d,e,f,g,h,i --size "$mebibyte" --depth 2 --count 8
+	figure "WRITE, 8:1 incast: Mb/s in sum" "$(goodput)"
+}
+
+# lost_last_packet VERB SIZE: every tenth message loses it, and the median loses nothing.
+lost_last_packet()
+{
+	local -A only=([write]=0x0a [read]=0x10 [send]=0x04) last=([write]=0x08 [read]=0x0f [send]=0x02)
+	local opcode=${last[$1]} cost
+
+	(($2 > 1024)) || opcode=${only[$1]}
+	dumbbell "$deep_queue" a
+	tc -batch - <<- EOF
+		qdisc add dev rxt_b ingress
+		filter add dev rxt_b ingress protocol ip u32 $(match_opcode "$opcode") action pass random determ drop 10
+	EOF
+	measure "$1" a --size "$2" --depth 1 --count 200
+	expect_range "packets dropped" \
+		"$(tc -s -j qdisc show dev rxt_b ingress | jq '.[0].drops')" 1
+	cost=$((${result[run.latency_max_ns]} - ${result[run.latency_median_ns]}))
+	figure "${1^^} of $(($2 / 1024)) KiB, last packet lost: round trips" \
+		"$(outcome "$(ratio "$cost" "$round_trip" 1)")"
+}
+
+dead_peer()
+{
+	local limit=120 death text
+
+	dumbbell "$deep_queue" a
+	start_traffic run a b "${workload[@]}" --size "$mebibyte" --depth 2 --deadline "$limit"
+	wait_for holds counter b rcvd_pkts -ge 4096
+	impair a loss 100%
+	death=$(now_ns)
+	await_result
+	case ${result[run.status]} in
+	"transport retry counter exceeded") text=$(ratio $(($(now_ns) - death)) $((1000 * ms)) 1) ;;
+	deadline) text="not in $limit" ;;
+	*) text="fails: ${result[run.status]}" ;;
+	esac
+	figure "Dead peer: seconds to \"retry exceeded\"" "$text"
+}
+
+run_cases \
+	"random_loss "{write,read,send}" "{0,1,5} \
+	"reordering "{write,read,send} \
+	incast \
+	"lost_last_packet "{write,read,send}" "{1024,65536} \
+	dead_peer

@@ -1,0 +1,34 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# engine: uml
+#
+# Seeded mixes of verbs under seeded faults, in both modes of recovery. Each case
+# sets the links and the devices itself. SEED and CASES choose the seeds.
+#
+#   a [rxesw] --- [rxesw] b
+
+# shellcheck source=selftests/lib.sh
+source "${0%/*}/lib.sh"
+
+seeded_cases_hold()
+{
+	local cases=${CASES:-500} end
+
+	flat_pair
+	for end in a b; do
+		ip link set "rxt_$end" mtu 9000
+		rxectl switch add dev "rxt_$end"
+	done
+	rxetest property --from rxt_a --to rxt_b --seed "${SEED:-1}" --cases "$cases" |
+		tee "$scratch/property"
+	load_results property
+	expect_eq "cases that passed" "${result[property.passed]}" "$cases"
+
+	# A few seeds may, by chance, have no fault or no selective repeat.
+	((cases >= 100)) || return 0
+	expect_range "packets that met a fault" "${result[property.fault_hits]}" "$cases"
+	expect_range "ends that used selective repeat" "${result[property.ends_sr]:-0}" \
+		"${result[property.ends_both_asking]} * 99 / 100"
+}
+
+run_cases seeded_cases_hold

@@ -1,0 +1,212 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "runner.h"
+
+#include "endpoint.h"
+#include "fabric.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <deque>
+#include <functional>
+#include <map>
+#include <thread>
+
+namespace rxetest::property {
+namespace {
+
+using namespace std::chrono_literals;
+
+// Longer than all the retries of one request.
+constexpr auto patience = 30s;
+constexpr unsigned max_failures = 10;
+
+using Endpoints = std::deque<Endpoint>;
+using Tally = std::map<std::string, std::int64_t>;
+
+void run_to_completion(Endpoints& ends) {
+  std::vector<int> descriptors;
+  for (const auto& end : ends) descriptors.push_back(end.descriptor());
+
+  Time deadline = Clock::now() + patience;
+  for (;;) {
+    const Time now = Clock::now();
+    Time wakeup = Time::max();
+    for (auto& end : ends) {
+      if (end.progress(now)) deadline = now + patience;
+      wakeup = std::min(wakeup, end.wakeup());
+    }
+    if (std::ranges::all_of(ends, &Endpoint::finished)) return;
+    if (now >= deadline) {
+      std::string text = "stall";
+      for (const auto& end : ends) text += "; " + end.position();
+      throw Violation(text);
+    }
+    wait_readable(descriptors, std::min(wakeup, deadline));
+  }
+}
+
+// Completions that follow the last one are violations too.
+void check_afterwards(Endpoints& ends) {
+  for (auto& end : ends) {
+    end.progress(Clock::now());
+    end.check_memory();
+  }
+}
+
+void await(const std::function<bool()>& condition, const std::string& otherwise) {
+  const Time deadline = Clock::now() + patience;
+  for (auto pause = 1ms; !condition(); pause = std::min(2 * pause, 500ms)) {
+    if (Clock::now() >= deadline) throw Violation(otherwise);
+    std::this_thread::sleep_for(pause);
+  }
+}
+
+// Lost hellos may leave even two willing ends in go-back-N, so the outcomes are counted.
+void await_rest(Device& device, const Endpoint& end, bool asks, bool peer_asks, Tally& tally) {
+  rxeplus::Json qp;
+  await(
+      [&] {
+        qp = device.queue_pair(end.greeting().address.qp);
+        return !asks || qp.at("recovery") == "sr" || qp.at("fallback") != "none";
+      },
+      "the hello has neither succeeded nor failed");
+  const std::string outcome = qp.at("fallback") == "none" ? qp.at("recovery") : qp.at("fallback");
+  if (!(asks && peer_asks) && outcome != (asks ? "no-answer" : "gbn"))
+    throw Violation("the hello's outcome is " + outcome);
+  await([&] { return device.held_bytes() == 0; }, "packets are still held");
+
+  tally["ends_" + outcome]++;
+  tally["ends_both_asking"] += asks && peer_asks ? 1 : 0;
+  tally["fault_hits"] += static_cast<std::int64_t>(device.fault_hits());
+}
+
+Endpoints connect_here(Host& first, Host& second, const Plan& plan) {
+  Endpoints ends;
+  ends.emplace_back(first, plan, 0);
+  ends.emplace_back(second, plan, 1);
+  ends[0].connect(ends[1].greeting());
+  ends[1].connect(ends[0].greeting());
+  return ends;
+}
+
+// Returns when the other machine has come as far.
+void meet(const Descriptor& peer) {
+  put(peer, true);
+  get<bool>(peer);
+}
+
+Endpoints run_across(const Descriptor& peer, Host& host, const Plan& plan, unsigned side) {
+  Endpoints ends;
+  auto& end = ends.emplace_back(host, plan, side);
+  put(peer, end.greeting());
+  end.connect(get<Greeting>(peer));
+  meet(peer);
+  run_to_completion(ends);
+  meet(peer);
+  check_afterwards(ends);
+  meet(peer);
+  return ends;
+}
+
+using Case = std::function<void(const Plan&, const std::array<Conditions, 2>&, Tally&)>;
+
+bool run_cases(const Options& options, bool stock_peer, const Case& run) {
+  Tally tally;
+  unsigned failures = 0;
+  // After a failure, two machines are out of step.
+  const unsigned allowed = stock_peer ? 1 : max_failures;
+  for (std::uint64_t index = 0; index < options.cases && failures < allowed; index++) {
+    const std::uint64_t seed = options.first_seed + index;
+    const Plan plan = random_plan(seed, stock_peer);
+    const auto conditions = random_conditions(seed, stock_peer);
+    try {
+      run(plan, conditions, tally);
+      tally["passed"]++;
+      tally["operations"] +=
+          std::ssize(plan.ends[0].operations) + std::ssize(plan.ends[1].operations);
+    } catch (const std::exception& error) {
+      failures++;
+      fmt::print("seed {}: {}\n{}", seed, error.what(), describe(plan));
+      for (unsigned side = 0; side < (stock_peer ? 1 : 2); side++)
+        fmt::print("  end {}: {}\n", side, describe(conditions.at(side)));
+      report("failed_seed", std::to_string(seed));
+    }
+  }
+  for (const auto& [key, value] : tally) report(key, value);
+  return failures == 0;
+}
+
+// The kernel rounds timers to its ticks, and long ones to eight of them. Starting on such a
+// boundary lets a case run alike alone and after others.
+void await_tick_boundary() {
+  constexpr auto period = 80ms;
+  std::this_thread::sleep_for(period - Clock::now().time_since_epoch() % period);
+}
+
+bool run_seeds_here(const Options& options) {
+  Host first(options.device);
+  Host second(options.peer_device);
+  std::array<Device, 2> devices{Device(options.device), Device(options.peer_device)};
+  return run_cases(options, false, [&](const Plan& plan, const auto& conditions, Tally& tally) {
+    await_tick_boundary();
+    for (unsigned side = 0; side < 2; side++) devices.at(side).impose(conditions.at(side));
+    auto ends = connect_here(first, second, plan);
+    run_to_completion(ends);
+    check_afterwards(ends);
+    for (unsigned side = 0; side < 2; side++)
+      await_rest(devices.at(side), ends[side], conditions.at(side).selective(),
+                 conditions.at(1 - side).selective(), tally);
+    // Stragglers and duplicates have yet to arrive.
+    std::this_thread::sleep_for(max_fault_delay);
+    check_afterwards(ends);
+  });
+}
+
+bool run_seeds_against_stock(const Options& options) {
+  const Descriptor peer(connect_to(options.server));
+  Host host(options.device);
+  Device device(options.device);
+  put(peer, options.first_seed);
+  put(peer, options.cases);
+  return run_cases(options, true, [&](const Plan& plan, const auto& conditions, Tally& tally) {
+    device.impose(conditions[0]);
+    const auto ends = run_across(peer, host, plan, 0);
+    await_rest(device, ends[0], true, false, tally);
+  });
+}
+
+}  // namespace
+
+bool run_seeds(const Options& options) {
+  return options.peer_device.empty() ? run_seeds_against_stock(options) : run_seeds_here(options);
+}
+
+void serve_seeds(const Options& options) {
+  Host host(options.device);
+  const Descriptor peer(accept_one(options.server));
+  const auto first_seed = get<std::uint64_t>(peer);
+  const auto cases = get<std::uint64_t>(peer);
+  for (std::uint64_t index = 0; index < cases; index++)
+    run_across(peer, host, random_plan(first_seed + index, true), 1);
+  report("passed", std::to_string(cases));
+}
+
+bool run_script(const Options& options) {
+  const Plan plan = scripted_plan(options.operations);
+  Host first(options.device);
+  Host second(options.peer_device);
+  auto ends = connect_here(first, second, plan);
+  report("ready", 1);
+  try {
+    run_to_completion(ends);
+    check_afterwards(ends);
+  } catch (const Violation& violation) {
+    report("status", violation.what());
+    return false;
+  }
+  report("status", "ok");
+  return true;
+}
+
+}  // namespace rxetest::property
