@@ -8,7 +8,7 @@ endforeach()
 
 set(drivers ${PROJECT_SOURCE_DIR}/drivers)
 add_executable(kernel-test
-  algorithm.cpp buffer_test.cpp dcqcn_test.cpp link_test.cpp
+  algorithm.cpp buffer_test.cpp dcqcn_test.cpp link_test.cpp recovery_test.cpp
   ${drivers}/cc/rxe_cc_dcqcn.c ${drivers}/switch/rxesw_buffer.c)
 target_include_directories(kernel-test PRIVATE ${drivers} ${PROJECT_SOURCE_DIR}/include
   ${PROJECT_SOURCE_DIR}/build/include ${CMAKE_CURRENT_BINARY_DIR}/include)
