@@ -21,9 +21,10 @@ using rxeplus::Settings;
 
 constexpr uint64_t full_frame = path_mtu + packet_overhead;
 
-constexpr std::array<std::pair<std::string_view, Object>, 5> objects{{
+constexpr std::array<std::pair<std::string_view, Object>, 6> objects{{
     {"port", Object::port},
     {"pfc", Object::pfc},
+    {"recovery", Object::recovery},
     {"switch", Object::switch_},
     {"switch-port", Object::switch_port},
     {"cc", Object::cc},
@@ -42,8 +43,8 @@ std::vector<Object> take_objects(std::string& key) {
     key.erase(0, dot + 1);
     for (const auto& [name, object] : objects)
       if (name == prefix) return {object};
-    throw Error(
-        fmt::format("--set: '{}' is not one of port, cc, pfc, switch and switch-port", prefix));
+    throw Error(fmt::format(
+        "--set: '{}' is not one of port, cc, pfc, recovery, switch and switch-port", prefix));
   }
   for (const auto& [name, object] : objects)
     if (rxeplus::has_key(object, key)) found.push_back(object);
@@ -57,6 +58,8 @@ std::map<Object, Settings> overrides_of(const Options& options) {
     Setting setting = rxeplus::setting_from_assignment(assignment);
     const auto targets = take_objects(setting.key);
     if (setting.key == "algo") throw Error("--set algo: choose the algorithm with --cc");
+    if (setting.key == "mode" && targets.front() == Object::recovery)
+      throw Error("--set mode: choose it with --recovery");
     if (setting.key == "seed") throw Error("--set seed: each port's seed follows from --seed");
     for (const Object object : targets) overrides[object].push_back(setting);
   }
@@ -175,6 +178,11 @@ Settings Configuration::host_port(NodeId host) const {
 
 Settings Configuration::host_pfc() const { return overridden(pfc_priorities(), Object::pfc); }
 
+Settings Configuration::host_recovery() const {
+  return overridden({{"mode", experiment_.options.recovery}, {"dev-limit", "256MiB"}},
+                    Object::recovery);
+}
+
 Settings Configuration::host_parameters(NodeId host) const {
   if (!has_preset()) return overridden({}, Object::cc);
 
@@ -213,6 +221,22 @@ Settings Configuration::link_port(NodeId node, size_t index, bool algorithm_need
   for (Setting& setting : marking_from(bytes_in(marking_delay_ns, port.rate_bps)))
     settings.push_back(std::move(setting));
   return overridden(std::move(settings), Object::switch_port);
+}
+
+Settings Configuration::link_loss(NodeId node, size_t index) const {
+  const uint64_t loss = experiment_.topology.nodes[node].ports[index].loss_ppt;
+  if (loss == 0) return {};
+  // The lower uses are for ECMP and marking.
+  const uint32_t seed =
+      derived_seed(experiment_.options.seed, node, max_links + port_number(index));
+  return {{"action", "drop"},
+          {"probability", rxeplus::format_quantity(rxeplus::Unit::ppt, loss)},
+          {"seed", std::to_string(seed)}};
+}
+
+uint64_t Configuration::recovery_bytes() const {
+  if (experiment_.options.recovery != "sr") return 0;
+  return parsed(Object::recovery, host_recovery()).at("dev_limit_bytes");
 }
 
 uint64_t Configuration::buffer_bytes() const {

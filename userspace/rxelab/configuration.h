@@ -25,12 +25,17 @@ class Configuration {
 
   Settings host_port(NodeId host) const;
   Settings host_pfc() const;
+  Settings host_recovery() const;
   Settings host_parameters(NodeId host) const;
   Settings switch_buffer() const;
   // On a host, the port is only the wire towards the switch.
   Settings link_port(NodeId node, size_t port, bool algorithm_needs_marks) const;
+  // The fault rule for the link's error rate; empty if that is 0.
+  Settings link_loss(NodeId node, size_t port) const;
 
   uint64_t buffer_bytes() const;
+  // The most that selective repeat may hold on one host.
+  uint64_t recovery_bytes() const;
   // Whether PFC covers every flow's priority.
   bool is_lossless() const;
 

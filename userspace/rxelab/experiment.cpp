@@ -38,10 +38,10 @@ uint64_t choose_time_scale(const Experiment& experiment, const Path& longest) {
                                       : virtual_time_scale(experiment));
 }
 
-// Queueing alone must not fire the timer. A packet of a lossy fabric waits for the buffers on its
-// path. Under PFC it may wait for every buffer, and no loss calls for haste.
-uint64_t choose_qp_timeout(const Experiment& experiment, const Configuration& configuration,
-                           const Path& longest) {
+// The default QP timeout, since queueing alone must not fire the timer. A packet of a lossy fabric
+// waits for the buffers on its path. Under PFC it may wait for every buffer.
+uint64_t longest_round_trip(const Experiment& experiment, const Configuration& configuration,
+                            const Path& longest) {
   const uint64_t buffers =
       configuration.is_lossless() ? 2 * experiment.topology.switch_count() : longest.links - 1;
   return 4 * experiment.base_rtt_ns +
@@ -51,6 +51,18 @@ uint64_t choose_qp_timeout(const Experiment& experiment, const Configuration& co
 // Long enough for several retries, and for a few packets at 1 Mb/s, the least that DCQCN sends.
 uint64_t choose_stall_timeout(uint64_t qp_timeout_ns) {
   return std::max<uint64_t>(20'000'000, 8 * qp_timeout_ns);
+}
+
+// Until a sender that hears nothing has given up. Its wait doubles with each attempt, from the QP
+// timeout or a few round trips: two, and eight under selective repeat.
+uint64_t longest_backoff(uint64_t qp_timeout_ns, uint64_t longest_rtt_ns) {
+  constexpr int attempts = 8;
+  const uint64_t longest_wait_ns = std::max<uint64_t>(qp_timeout_ns, 2'000'000'000);
+  const uint64_t first_wait_ns = std::max(qp_timeout_ns, 8 * longest_rtt_ns);
+  uint64_t total_ns = 0;
+  for (int attempt = 0; attempt < attempts; attempt++)
+    total_ns += std::min(first_wait_ns << attempt, std::max(first_wait_ns, longest_wait_ns));
+  return total_ns + total_ns / 4;  // the kernel's timer wheel may be an eighth late
 }
 
 }  // namespace
@@ -79,11 +91,14 @@ Experiment plan_experiment(Options options, Topology topology, std::vector<Flow>
   configuration.check();
 
   if (chosen.time_scale == 0) chosen.time_scale = choose_time_scale(experiment, longest);
-  if (chosen.qp_timeout_ns == 0)
-    chosen.qp_timeout_ns = choose_qp_timeout(experiment, configuration, longest);
+  const uint64_t longest_rtt_ns = longest_round_trip(experiment, configuration, longest);
+  if (chosen.qp_timeout_ns == 0) chosen.qp_timeout_ns = longest_rtt_ns;
   chosen.qp_timeout_ns = qp_timeout_unit_ns << qp_timeout_exponent(chosen.qp_timeout_ns);
-  if (chosen.stall_timeout_ns == 0)
+  if (chosen.stall_timeout_ns == 0) {
     chosen.stall_timeout_ns = choose_stall_timeout(chosen.qp_timeout_ns);
+    experiment.backoff_timeout_ns = longest_backoff(chosen.qp_timeout_ns, longest_rtt_ns);
+  }
+  experiment.backoff_timeout_ns += chosen.stall_timeout_ns;
   return experiment;
 }
 
@@ -112,12 +127,15 @@ uint64_t guest_memory_bytes(const Experiment& experiment) {
   constexpr uint64_t per_queued_byte = 3;  // a packet's allocation is far larger than its payload
 
   const Topology& topology = experiment.topology;
-  uint64_t fabric_bytes = topology.switch_count() * Configuration(experiment).buffer_bytes();
+  const Configuration configuration(experiment);
+  uint64_t fabric_bytes = topology.switch_count() * configuration.buffer_bytes();
   for (const Node& node : topology.nodes)
     for (const Port& port : node.ports)
       fabric_bytes += port.rate_bps / 1'000'000 * port.delay_ns / 8'000;
   const uint64_t flow_bytes = flow_memory_bytes(experiment);
-  return kernel_and_program + topology.nodes.size() * per_node +
+  const uint64_t recovery_bytes = std::min(topology.hosts().size() * configuration.recovery_bytes(),
+                                           flow_bytes * per_queued_byte);
+  return kernel_and_program + topology.nodes.size() * per_node + recovery_bytes +
          experiment.flows.size() * per_flow + flow_bytes + flow_bytes / 32 +
          std::min(fabric_bytes, flow_bytes) * per_queued_byte;
 }

@@ -13,6 +13,7 @@ struct Options {
   std::string flow_file;
   std::string cc = "none";
   std::string pfc;
+  std::string recovery = "gbn";
   std::string buffer;
   std::string preset;
   std::vector<std::string> assignments;  // KEY=VALUE
@@ -28,6 +29,9 @@ struct Experiment {
   Topology topology;
   std::vector<Flow> flows;
   uint64_t base_rtt_ns = 0;
+  // Takes the stall timeout's place unless a pause has lasted that long: without a deadlock,
+  // silence means that the senders are backing off.
+  uint64_t backoff_timeout_ns = 0;
 
   uint64_t total_bytes() const;
 };

@@ -60,8 +60,10 @@ void add_shared_options(CLI::App& command, Request& request, bool files_required
       ->required();
   command.add_option("--buffer", options.buffer, "Each switch's buffer, such as 2MiB")
       ->type_name("SIZE");
+  command.add_option("--recovery", options.recovery, "Go-back-N or selective repeat (default gbn)")
+      ->check(CLI::IsMember({"gbn", "sr"}));
   add_quantity(command, "--seed", options.seed, {"N", Unit::none, 1, 0, UINT64_MAX},
-               "Decides ECN marks and ECMP paths (default 1)");
+               "Decides ECN marks, ECMP paths and the links' losses (default 1)");
   command.add_option("--engine", options.engine, "The kind of guest (default uml)")
       ->check(CLI::IsMember({"uml", "icount", "qemu"}));
   add_quantity(command, "--timeout", request.time_limit_ns,

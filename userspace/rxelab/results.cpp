@@ -75,7 +75,7 @@ uint64_t queue_total(const Json& fabric, const char* counter) {
 
 Json drops_by_cause(const Json& fabric) {
   Json drops;
-  for (const std::string cause : {"threshold", "buffer", "headroom", "flush"})
+  for (const std::string cause : {"threshold", "buffer", "headroom", "flush", "injected"})
     drops[cause] = queue_total(fabric, ("drop_" + cause).c_str());
   return drops;
 }
@@ -112,6 +112,7 @@ Json settings_json(const Experiment& experiment) {
           {"flows", options.flow_file},
           {"cc", options.cc},
           {"pfc", options.pfc},
+          {"recovery", options.recovery},
           {"buffer_bytes", Configuration(experiment).buffer_bytes()},
           {"preset", options.preset.empty() ? Json() : Json(options.preset)},
           {"set", options.assignments},
@@ -120,7 +121,8 @@ Json settings_json(const Experiment& experiment) {
           {"time_scale", options.time_scale},
           {"path_mtu_bytes", path_mtu},
           {"qp_timeout_ns", options.qp_timeout_ns},
-          {"stall_timeout_ns", options.stall_timeout_ns}};
+          {"stall_timeout_ns", options.stall_timeout_ns},
+          {"backoff_timeout_ns", experiment.backoff_timeout_ns}};
 }
 
 }  // namespace

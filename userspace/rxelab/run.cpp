@@ -14,7 +14,7 @@ namespace {
 void explain_trouble(const Experiment& experiment, const Measurement& measurement,
                      const Totals& totals, const std::string& label) {
   if (measurement.stalled)
-    fmt::print(stderr, "{}: stalled: no byte arrived for {} of fabric time{}\n", label,
+    fmt::print(stderr, "{}: stalled: no byte arrived for at least {} of fabric time{}\n", label,
                rxeplus::format_time(experiment.options.stall_timeout_ns),
                totals.pauses > 0 ? "; if pfc.txt ends in pauses, PFC has deadlocked" : "");
   for (const auto& [error, flows] : measurement.flow_errors)

@@ -6,7 +6,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <charconv>
 
 namespace rxelab {
 namespace {
@@ -50,14 +49,12 @@ uint64_t read_delay(const LineReader& reader, size_t column) {
   return delay;
 }
 
-void refuse_error_rate(const LineReader& reader, size_t column) {
-  const std::string& word = reader.words()[column];
-  double rate = 0;
-  const auto [end, error] = std::from_chars(word.data(), word.data() + word.size(), rate);
-  if (error != std::errc() || end != word.data() + word.size())
-    reader.fail(fmt::format("error rate: '{:.40}' is not a number", word));
-  if (rate != 0)
-    reader.fail(fmt::format("error rate {}: random loss on links is not supported; use 0", word));
+uint64_t read_error_rate(const LineReader& reader, size_t column) {
+  const uint64_t loss = reader.value(column, "error rate", rxeplus::parse_probability);
+  if (loss >= rxeplus::certain)
+    reader.fail(fmt::format("error rate {:.40} is not below 1 (it is the share of packets lost)",
+                            reader.words()[column]));
+  return loss;
 }
 
 void read_link(const LineReader& reader, Topology& topology) {
@@ -73,17 +70,16 @@ void read_link(const LineReader& reader, Topology& topology) {
           fmt::format("host {} has a second link: several links a host are not supported", id));
   const uint64_t rate = read_rate(reader, 2);
   const uint64_t delay = read_delay(reader, 3);
-  refuse_error_rate(reader, 4);
-  topology.link(a, b, rate, delay);
+  topology.link(a, b, rate, delay, read_error_rate(reader, 4));
 }
 
 }  // namespace
 
-void Topology::link(NodeId a, NodeId b, uint64_t rate_bps, uint64_t delay_ns) {
+void Topology::link(NodeId a, NodeId b, uint64_t rate_bps, uint64_t delay_ns, uint64_t loss_ppt) {
   auto& ports_a = nodes.at(a).ports;
   auto& ports_b = nodes.at(b).ports;
-  ports_a.push_back({b, ports_b.size(), rate_bps, delay_ns});
-  ports_b.push_back({a, ports_a.size() - 1, rate_bps, delay_ns});
+  ports_a.push_back({b, ports_b.size(), rate_bps, delay_ns, loss_ppt});
+  ports_b.push_back({a, ports_a.size() - 1, rate_bps, delay_ns, loss_ppt});
 }
 
 std::vector<NodeId> Topology::hosts() const {

@@ -20,6 +20,7 @@ struct Port {
   size_t peer_port;  // index in the peer's ports
   uint64_t rate_bps;
   uint64_t delay_ns;
+  uint64_t loss_ppt;  // the chance that the link loses a packet, in parts in 10^12
 };
 
 struct Node {
@@ -30,7 +31,7 @@ struct Node {
 struct Topology {
   std::vector<Node> nodes;
 
-  void link(NodeId a, NodeId b, uint64_t rate_bps, uint64_t delay_ns);
+  void link(NodeId a, NodeId b, uint64_t rate_bps, uint64_t delay_ns, uint64_t loss_ppt = 0);
   // The hosts that have a link.
   std::vector<NodeId> hosts() const;
   size_t switch_count() const;

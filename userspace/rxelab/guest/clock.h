@@ -11,10 +11,11 @@ class FabricClock {
  public:
   explicit FabricClock(uint64_t time_scale) : time_scale_(time_scale) {}
 
-  // Makes `time_ns` fall on a whole second of the guest, at least one second from now. Set-up has
-  // settled by then, and how long it took leaves no trace in the figures.
-  void begin_at(int64_t time_ns) {
-    const int64_t second = read(CLOCK_MONOTONIC) / ns_per_second + 2;
+  // Makes `time_ns` fall on a whole second of the guest, at least one second and `lead_ns` of
+  // fabric time from now. Set-up has settled by then, and how long it took leaves no trace in the
+  // figures.
+  void begin_at(int64_t time_ns, int64_t lead_ns) {
+    const int64_t second = (read(CLOCK_MONOTONIC) + lead_ns * time_scale_) / ns_per_second + 2;
     offset_ns_ = time_ns - second * ns_per_second / time_scale_;
     // Read in this order, a stamp errs late and so stays within its nanosecond of fabric time.
     const int64_t realtime = read(CLOCK_REALTIME);

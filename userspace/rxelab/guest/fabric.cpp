@@ -91,9 +91,15 @@ void Fabric::configure_ports(NodeId id, bool algorithm_needs_marks) {
     namespaces_[id].enable_forwarding(derived_seed(experiment_.options.seed, id, 0));
     apply_settings(family, Object::switch_, Json::object(), configuration_.switch_buffer());
   }
-  for (size_t port = 0; port < node.ports.size(); port++)
-    apply_settings(family, Object::switch_port, {{"dev", interface_name(port)}},
+  for (size_t port = 0; port < node.ports.size(); port++) {
+    Json device{{"dev", interface_name(port)}};
+    apply_settings(family, Object::switch_port, device,
                    configuration_.link_port(id, port, algorithm_needs_marks));
+    if (const auto loss = configuration_.link_loss(id, port); !loss.empty()) {
+      device.update(parse_settings(Object::switch_fault, loss, Json::object()));
+      family.call("switch-fault-add", device);
+    }
+  }
 }
 
 void Fabric::add_host(NodeId id, const Json& algorithm) {
@@ -105,6 +111,7 @@ void Fabric::add_host(NodeId id, const Json& algorithm) {
   Json device{{"dev", device_name(id)}};
   apply_settings(host.family(), Object::port, device, configuration_.host_port(id));
   apply_settings(host.family(), Object::pfc, device, configuration_.host_pfc());
+  apply_settings(host.family(), Object::recovery, device, configuration_.host_recovery());
   device["algo"] = experiment_.options.cc;
   device["param"] = rxeplus::parse_parameters(algorithm, configuration_.host_parameters(id));
   host.family().call("cc-set", device);
@@ -127,6 +134,7 @@ Json Fabric::read_host(NodeId id) {
       {"port", without_device(family.call("port-get", device))},
       {"cc", {{"algo", cc.at("algo")}, {"parameters", rxeplus::parameter_values(cc.at("param"))}}},
       {"pfc", without_device(family.call("pfc-get", device))},
+      {"recovery", without_device(family.call("recovery-get", device))},
       {"counters", read_counters(device_name(id))}};
 }
 
@@ -143,7 +151,10 @@ Json Fabric::read_back() {
     }
     for (size_t port = 0; port < nodes[id].ports.size(); port++) {
       Json entry{{"node", id}, {"port", port_number(port)}, {"peer", nodes[id].ports[port].peer}};
-      entry.update(without_device(family.call("switch-port-get", {{"dev", interface_name(port)}})));
+      const Json device{{"dev", interface_name(port)}};
+      entry.update(without_device(family.call("switch-port-get", device)));
+      entry["faults"] = family.dump("switch-fault-get", device);
+      for (Json& rule : entry["faults"]) rule.erase("dev");
       fabric["ports"].push_back(std::move(entry));
     }
   }

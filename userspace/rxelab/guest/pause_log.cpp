@@ -51,7 +51,6 @@ PauseLog::PauseLog(const Topology& topology, const Fabric& fabric) {
   for (NodeId id = 0; id < topology.nodes.size(); id++) {
     fabric.enter(id);
     sockets_.push_back(open_pause_socket());
-    paused_.emplace_back(topology.nodes[id].ports.size());
     poller_.add(sockets_.back().get(), id);
   }
 }
@@ -69,14 +68,14 @@ bool PauseLog::receive(NodeId node, const FabricClock& clock) {
     return true;
 
   const size_t port = port_of(from.sll_ifindex);
-  uint8_t& state = paused_[node].at(port);
+  const int64_t time_ns = clock.from_realtime(timestamp_of(message));
   for (size_t priority = 0; priority < frame.quanta.size(); priority++) {
-    const unsigned bit = 1U << priority;
+    if (!(ntohs(frame.priorities) & 1U << priority)) continue;
     const bool paused = frame.quanta[priority] != 0;
-    if (!(ntohs(frame.priorities) & bit) || paused == ((state & bit) != 0)) continue;
-    state ^= bit;
-    const uint64_t time_ns = clock.from_realtime(timestamp_of(message));
-    events_.push_back({time_ns, node, port, paused});
+    const std::tuple queue(node, port, priority);
+    const bool changed =
+        paused ? paused_since_.try_emplace(queue, time_ns).second : paused_since_.erase(queue) > 0;
+    if (changed) events_.push_back({static_cast<uint64_t>(time_ns), node, port, paused});
   }
   return true;
 }
@@ -84,6 +83,11 @@ bool PauseLog::receive(NodeId node, const FabricClock& clock) {
 void PauseLog::collect(const FabricClock& clock) {
   for (const NodeId node : poller_.ready())
     while (receive(node, clock)) continue;
+}
+
+bool PauseLog::has_pause_since(int64_t time_ns) const {
+  return std::ranges::any_of(paused_since_,
+                             [&](const auto& pause) { return pause.second <= time_ns; });
 }
 
 std::vector<PauseEvent> PauseLog::finish(const FabricClock& clock) {

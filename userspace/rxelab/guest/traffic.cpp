@@ -109,6 +109,13 @@ void Traffic::end_flow(size_t flow) {
   ended_++;
 }
 
+bool Traffic::has_stalled(int64_t now) const {
+  const int64_t stall_start = now - static_cast<int64_t>(experiment_.options.stall_timeout_ns);
+  return last_activity_ <= stall_start &&
+         (pause_log_.has_pause_since(stall_start) ||
+          now - last_activity_ >= static_cast<int64_t>(experiment_.backoff_timeout_ns));
+}
+
 void Traffic::review(int64_t now) {
   pause_log_.collect(clock_);
   uint64_t arrived = bytes_of_ended_;
@@ -122,7 +129,7 @@ void Traffic::review(int64_t now) {
   const int64_t quiet_ns = now - last_activity_;
   next_review_ += review_period_ns_ * ((now - next_review_) / review_period_ns_ + 1);
   if (started_ > ended_) {
-    measurement_.stalled = static_cast<uint64_t>(quiet_ns) >= experiment_.options.stall_timeout_ns;
+    measurement_.stalled = has_stalled(now);
   } else if (quiet_ns >= review_period_ns_ && start_of(started_) > next_review_) {
     // The fabric has drained, and no state outlives a flow: go on to just before the next.
     const int64_t idle_ns = start_of(started_) - next_review_;
@@ -136,7 +143,8 @@ Measurement Traffic::run() {
   // From here on, no page of the program may have to come from the host.
   if (experiment_.options.engine != "uml") checked(mlockall(MCL_CURRENT), "mlockall");
   send_progress({});
-  clock_.begin_at(start_of(0));
+  // The first flows need time for their hellos too.
+  clock_.begin_at(start_of(0), experiment_.options.recovery == "sr" ? connect_ahead_ns_ : 0);
   next_review_ = start_of(0) + review_period_ns_;
 
   while (ended_ < experiment_.flows.size()) {

@@ -13,7 +13,7 @@ class Traffic {
  public:
   Traffic(const Experiment& experiment, const Fabric& fabric);
 
-  // Until every flow has ended, or no byte has arrived for the stall timeout.
+  // Until every flow has ended, or the fabric has stalled.
   Measurement run();
 
  private:
@@ -25,6 +25,7 @@ class Traffic {
   void take_completions(const std::vector<uint32_t>& ready);
   void complete(const ibv_wc& completion, int64_t now);
   void end_flow(size_t flow);
+  bool has_stalled(int64_t now) const;
   void review(int64_t now);
 
   const Experiment& experiment_;  // the caller's

@@ -124,6 +124,8 @@ TEST(Set, BadValuesAreRefusedWithoutAGuest) {
            {"nic.speed=1gbit", "'nic'"},
            {"algo=dcqcn", "--cc"},
            {"seed=2", "--seed"},
+           {"recovery.mode=sr", "--recovery"},
+           {"qp-limit=1", "qp-limit"},
            {"buffer", "buffer"},
        })
     EXPECT_THAT(refusal_of([&] { experiment_from(preset({row.first})); }), HasSubstr(row.second));
@@ -144,6 +146,28 @@ TEST(QpTimeout, OutlastsAFullBufferAndIsRoundedUp) {
   options.qp_timeout_ns = 60'000'000;
   EXPECT_EQ(experiment_from(options).options.qp_timeout_ns, 4096 << 14);
   EXPECT_EQ(qp_timeout_exponent(1), 1);
+}
+
+TEST(ErrorRate, DropsAtBothEndsWithSeedsOfTheirOwn) {
+  const Experiment experiment =
+      experiment_from({}, "4 1 3\n3\n0 3 1Gbps 1us 1e-7\n1 3 1Gbps 1us 0\n2 3 1Gbps 1us 0\n");
+  const Configuration configuration(experiment);
+  EXPECT_EQ(value_of(configuration.link_loss(0, 0), "probability"), "0.0000001");
+  EXPECT_EQ(value_of(configuration.link_loss(3, 0), "probability"), "0.0000001");
+  EXPECT_NE(value_of(configuration.link_loss(0, 0), "seed"),
+            value_of(configuration.link_loss(3, 0), "seed"));
+  EXPECT_THAT(configuration.link_loss(3, 1), IsEmpty());
+}
+
+TEST(StallTimeout, OutlastsEveryRetryUnlessItWasGiven) {
+  Options options;
+  options.buffer = "2MiB";
+  EXPECT_GT(experiment_from(options).backoff_timeout_ns, 255 * 262'144);
+  options.qp_timeout_ns = 4'000'000'000;
+  const Experiment slow = experiment_from(options);
+  EXPECT_EQ(slow.backoff_timeout_ns, (8 + 10) * slow.options.qp_timeout_ns);
+  options.stall_timeout_ns = 1'000'000;
+  EXPECT_EQ(experiment_from(options).backoff_timeout_ns, 1'000'000);
 }
 
 TEST(TimeScale, InRealTimeGrowsWithTheSenders) {

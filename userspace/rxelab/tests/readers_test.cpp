@@ -29,8 +29,8 @@ TEST(Topology, EverySpellingGivesTheSameFabric) {
     const Topology topology = topology_from(text);
     EXPECT_THAT(topology.hosts(), ElementsAre(0, 1));
     EXPECT_THAT(topology.nodes[2].ports,
-                ElementsAre(testing::FieldsAre(0, 0, 100'000'000'000, 1000),
-                            testing::FieldsAre(1, 0, 25'000'000'000, 2000)));
+                ElementsAre(testing::FieldsAre(0, 0, 100'000'000'000, 1000, 0),
+                            testing::FieldsAre(1, 0, 25'000'000'000, 2000, 0)));
     EXPECT_EQ(topology.nodes[1].ports.at(0).peer_port, 1);
   }
 }
@@ -64,7 +64,9 @@ TEST(Topology, RefusalsNameLineAndCause) {
            {head + "1 3 1Gbps 1us 0", ":4: there is no node 3"},
            {head + "2 2 1Gbps 1us 0", ":4: node 2 is linked to itself"},
            {head + "0 2 1Gbps 1us 0", ":4: host 0 has a second link"},
-           {head + "1 2 1Gbps 1us 0.01", ":4: error rate 0.01: random loss"},
+           {head + "1 2 1Gbps 1us 1", ":4: error rate 1 is not below 1"},
+           {head + "1 2 1Gbps 1us -0.1", ":4: error rate: '-0.1'"},
+           {head + "1 2 1Gbps 1us nan", ":4: error rate: 'nan'"},
            {head + "1 2 1Gbps 1us 0,5", ":4: error rate: '0,5'"},
            {head + "1 2 1Gbps 1us", ":4: expected a link"},
            {head + "1 2 100 1us 0", ":4: rate 100 is outside"},

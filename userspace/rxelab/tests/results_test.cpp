@@ -16,7 +16,8 @@ Json sample_fabric() {
   const Json host = Json::parse(R"({"counters": {"tx_data_packets": 10, "np_cnp_sent": 1,
       "tx_retransmitted_packets": 2, "local_ack_timeout_err": 0}})");
   const Json port = Json::parse(R"({"queue": [{"peak_bytes": 900, "marked": 3, "tx_pause": 4,
-      "drop_threshold": 5, "drop_buffer": 0, "drop_headroom": 1, "drop_flush": 0}]})");
+      "drop_threshold": 3, "drop_buffer": 0, "drop_headroom": 1, "drop_flush": 0,
+      "drop_injected": 2}]})");
   return {{"hosts", {host, host}}, {"ports", {port, port}}};
 }
 
@@ -51,6 +52,7 @@ TEST(Results, SummaryAddsUpTheCounters) {
   EXPECT_EQ(summary["data_packets"], 20);
   EXPECT_EQ(summary["drops"], 12);
   EXPECT_EQ(summary["drops_by_cause"]["headroom"], 2);
+  EXPECT_EQ(summary["drops_by_cause"]["injected"], 4);
   EXPECT_EQ(summary["pauses"], 1);
   EXPECT_EQ(summary["peak_queue_bytes"], 900);
   EXPECT_EQ(summary["makespan_ns"], 8530);
