@@ -1,0 +1,173 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# engine: uml
+#
+# The Wireshark dissector, on what b's interface carries in both directions.
+#
+#   a --- s [rxesw, 10 Mb/s, faults] --- b
+
+# shellcheck disable=SC2016 # jq has variables of its own.
+
+# shellcheck source=selftests/lib.sh
+source "${0%/*}/lib.sh"
+
+plugin=(-X "lua_script:$selftests/../wireshark/rxeplus.lua")
+
+is_capturing()
+{
+	is_running dump || fail "dumpcap ended early: $(< "$scratch/dump")"
+	grep -q '^File:' "$scratch/dump"
+}
+
+has_captured_the_end()
+{
+	grep -qaF "the capture ends" "$scratch/pcap"
+}
+
+# fabric MODE: and starts the capture.
+fabric()
+{
+	star a b
+	switch_port s b speed 10mbit delay 1ms
+	configure a recovery mode "$1"
+	configure b recovery mode "$1"
+	rm -f "$scratch/pcap"
+	spawn dump b dumpcap -q -i to_s -w "$scratch/pcap"
+	wait_for is_capturing
+}
+
+fault()
+{
+	on s rxectl switch fault add dev to_b action "$@"
+}
+
+# dumpcap reads in batches, so a last frame shows when it has everything.
+end_capture()
+{
+	on s rxetest inject --dev to_b \
+		"ffffffffffff 020000000802 88b5 $(printf "the capture ends" | od -An -tx1)" > /dev/null
+	wait_for has_captured_the_end
+	kill "${job_pid[dump]}"
+	finish dump
+}
+
+# wireshark OPTION...: without anybody's own preferences and plug-ins.
+wireshark()
+{
+	HOME=$scratch tshark -n -r "$scratch/pcap" "$@" 2> "$scratch/errors" ||
+		fail "tshark: $(< "$scratch/errors")"
+	! grep -i lua "$scratch/errors" >&2 || fail "the dissector did not load"
+}
+
+# Ends the capture, and makes each packet an object of fields for "packets".
+dissect()
+{
+	local field options=()
+
+	end_capture
+	for field in ip.src data.len _ws.col.Info _ws.malformed _ws.lua.error \
+		infiniband.bth.{opcode,psn} rxeplus.{kind,seq,ack,missing,marks,time,echo,too_short} \
+		rxeplus.hello.{version,sr,nonce,nonce_echo,start} rxeplus.cnp.{qp,becn}; do
+		options+=(-e "$field")
+	done
+	wireshark "${plugin[@]}" -Y udp -T json "${options[@]}" |
+		jq 'map(._source.layers | with_entries({
+			key: (.key | split(".") | last),
+			value: (.value[0] | if test("^[0-9]+$") then tonumber else . end)}))' \
+			> "$scratch/packets"
+	expect_packets "errors of the dissector" 'map(select(.error)) | length' 0
+}
+
+# expect_packets WHAT FILTER EXPECTED
+expect_packets()
+{
+	expect_eq "$1" "$(jq -c "
+		def from_a: map(select(.src == \"10.0.1.1\"));
+		def from_b: map(select(.src == \"10.0.2.2\"));
+		def of(\$kind): map(select(.kind == \$kind));
+		$2" "$scratch/packets")" "$3"
+}
+
+is_agreed()
+{
+	[[ $(qp_field a 100 recovery) == sr ]]
+}
+
+selective_repeat_is_dissected()
+{
+	fabric sr
+	fault drop nth 3 opcode 7
+	fault mark nth 6 count 2 opcode 7
+	start_traffic flow a b --size $((15 * 1024 + 101)) --mtu 1024 --count 1 --qp-number 100 --hold
+	wait_for is_agreed
+	step flow
+	finish flow
+	dissect
+
+	expect_packets "malformed packets" 'map(select(.malformed or .too_short)) | length' 0
+	expect_packets hellos 'of("hello") | map([.src, .version, .sr]) | unique' \
+		'[["10.0.1.1",1,1],["10.0.2.2",1,1]]'
+	expect_packets "a nonce is echoed" \
+		'of("hello") | (from_a | .[0].nonce) as $nonce | from_b | any(.nonce_echo == $nonce)' true
+
+	# The fourth packet comes again, later.
+	expect_packets "sequence numbers, from the hello's start" \
+		'(from_b | of("hello") | last.start) as $start | from_a | of("data") | map(.seq - $start) |
+		[.[:4], unique == [range(16)]]' '[[0,1,2,4],true]'
+	expect_packets "missing, from the first" \
+		'(from_a | of("data") | .[0].seq) as $first | from_b | of("sack") |
+		map(select(.missing) | [.missing - $first, .ack - $first]) | unique' '[[3,3]]'
+	expect_packets marks 'from_b | map(.marks) | max' 2
+	expect_packets "echoes of no packet's time" \
+		'(from_b | of("sack") | map(.echo)) - (from_a | map(.time))' '[]'
+	expect_packets "InfiniBand's opcodes and padded payloads" \
+		'from_a | of("data") | map([.opcode, .len]) | unique' '[[6,1024],[7,1024],[8,104]]'
+}
+
+cnp_is_dissected()
+{
+	fabric gbn
+	configure a cc algo dcqcn
+	configure b cc algo dcqcn
+	fault mark nth 1
+	traffic a b --size 4096 --count 1 --qp-number 100
+	dissect
+	expect_packets CNPs 'map(select(.kind) | [.kind, .src, .qp, .becn, .Info])' \
+		'[["cnp","10.0.2.2",100,1,"CNP QP=0x000064 "]]'
+}
+
+plain_roce_is_left_to_wireshark()
+{
+	local verb
+
+	fabric gbn
+	for verb in write read send; do
+		traffic a b --verb "$verb" --count 2 --size 2048
+	done
+	traffic a b --verb fetch-add --count 2 --size 8
+	traffic a b --transport ud --verb send --size 512 --count 1 --ip 6
+	end_capture
+	wireshark -V > "$scratch/without"
+	wireshark -V "${plugin[@]}" > "$scratch/with"
+	expect_range "InfiniBand packets" "$(grep -c '^InfiniBand' "$scratch/with")" 20
+	diff -I 'Protocols in frame' "$scratch/without" "$scratch/with"
+}
+
+short_packets_are_flagged()
+{
+	local headers="020000000208 020000000802 0800 4500002c000000004011ffff0a0001010a000202 12b712b700180000"
+	local opcode
+
+	fabric gbn
+	for opcode in c0 c1 81 11; do
+		on s rxetest inject --dev to_b "$headers ${opcode}00ffff0000006401000000 00000000" > /dev/null
+	done
+	dissect
+	expect_packets "too short" 'map(select(.too_short).opcode)' '[192,193,129,17]'
+}
+
+run_cases \
+	selective_repeat_is_dissected \
+	cnp_is_dissected \
+	plain_roce_is_left_to_wireshark \
+	short_packets_are_flagged
