@@ -162,6 +162,19 @@ queue_pairs_are_shown()
 	stop held
 }
 
+# queue_pair_shows_its_recovery PEER_MODE EXPECTED
+queue_pair_shows_its_recovery()
+{
+	pair
+	configure a recovery mode sr
+	configure b recovery mode "$1"
+	hold_queue_pair
+	step held
+	await_report held
+	expect_shown "$2" '.[0] | "\(.recovery),\(.fallback),\(.marks_echoed)"' qp dev rxt_a qp 100
+	wait_for holds qp_field a 100 held_bytes = 0
+}
+
 # More than one datagram of a dump holds.
 long_dump_is_complete()
 {
@@ -342,6 +355,7 @@ run_cases \
 	"every_parameter_round_trips dcqcn" \
 	queue_pair_has_its_own_algorithm \
 	queue_pairs_are_shown \
+	"queue_pair_shows_its_recovery "{"sr sr,none,0","gbn gbn,no-answer,0"} \
 	long_dump_is_complete \
 	switch_round_trips \
 	refusals_change_nothing \
