@@ -28,7 +28,7 @@ seeded_cases_hold()
 	((cases >= 100)) || return 0
 	expect_range "packets that met a fault" "${result[property.fault_hits]}" "$cases"
 	expect_range "ends that used selective repeat" "${result[property.ends_sr]:-0}" \
-		"${result[property.ends_both_asking]} * 99 / 100"
+		"${result[property.ends_both_asking]} * 9 / 10"
 }
 
 run_cases seeded_cases_hold

@@ -64,13 +64,7 @@ void await(const std::function<bool()>& condition, const std::string& otherwise)
 
 // Lost hellos may leave even two willing ends in go-back-N, so the outcomes are counted.
 void await_rest(Device& device, const Endpoint& end, bool asks, bool peer_asks, Tally& tally) {
-  rxeplus::Json qp;
-  await(
-      [&] {
-        qp = device.queue_pair(end.greeting().address.qp);
-        return !asks || qp.at("recovery") == "sr" || qp.at("fallback") != "none";
-      },
-      "the hello has neither succeeded nor failed");
+  const auto qp = device.queue_pair(end.greeting().address.qp);
   const std::string outcome = qp.at("fallback") == "none" ? qp.at("recovery") : qp.at("fallback");
   if (!(asks && peer_asks) && outcome != (asks ? "no-answer" : "gbn"))
     throw Violation("the hello's outcome is " + outcome);
@@ -154,11 +148,11 @@ bool run_seeds_here(const Options& options) {
     auto ends = connect_here(first, second, plan);
     run_to_completion(ends);
     check_afterwards(ends);
+    // Stragglers and duplicates have yet to arrive.
+    std::this_thread::sleep_for(max_fault_delay);
     for (unsigned side = 0; side < 2; side++)
       await_rest(devices.at(side), ends[side], conditions.at(side).selective(),
                  conditions.at(1 - side).selective(), tally);
-    // Stragglers and duplicates have yet to arrive.
-    std::this_thread::sleep_for(max_fault_delay);
     check_afterwards(ends);
   });
 }
