@@ -92,7 +92,10 @@ measure()
 	local ends=("$2" b)
 
 	[[ $1 != read ]] || ends=(b "$2")
-	start_traffic run "${ends[@]}" "${workload[@]}" --verb "$1" "${@:3}"
+	start_traffic run "${ends[@]}" "${workload[@]}" --verb "$1" --hold "${@:3}"
+	# Time for the hello. If that is lost, the run pays for the next one.
+	nap 0.02
+	step run
 	await_result
 }
 
