@@ -120,6 +120,22 @@ goodput()
 	outcome "$(ratio "${result[run.goodput_bps]}" "$mbit" 1)"
 }
 
+# count_data_packets END DIRECTION: only they are 1 KiB long or more.
+count_data_packets()
+{
+	tc -batch - <<- EOF
+		qdisc add dev rxt_$1 clsact
+		filter add dev rxt_$1 $2 protocol ip u32 match u16 0x400 0x400 at 2 action pass
+	EOF
+}
+
+# data_packets END DIRECTION
+data_packets()
+{
+	[[ $(tc -s filter show dev "rxt_$1" "$2") =~ Sent\ [0-9]+\ bytes\ ([0-9]+) ]]
+	echo "${BASH_REMATCH[1]}"
+}
+
 # random_loss VERB PERCENT
 random_loss()
 {
@@ -127,13 +143,16 @@ random_loss()
 
 	dumbbell "$deep_queue" a
 	impair b loss "$2%"
+	count_data_packets from_left egress
+	count_data_packets b ingress
 	measure "$1" a --size "$mebibyte" --depth 2 --count "$count"
 	figure "${1^^}, $2 % loss: Mb/s" "$(goodput)"
 	(($2 > 0)) || return 0
 
-	lost=$(($(qdisc_counter to_b drops) + $(qdisc_counter from_left drops)))
-	offered=$(($(qdisc_counter from_left packets) + $(qdisc_counter from_left drops) +
-		$(qdisc_counter from_left qlen)))
+	wait_for holds qdisc_counter from_left qlen -eq 0
+	wait_for holds qdisc_counter to_b qlen -eq 0
+	offered=$(data_packets from_left egress)
+	lost=$((offered - $(data_packets b ingress)))
 	figure "${1^^}, $2 % loss: resent for each lost" \
 		"$(outcome "$(ratio $((offered - count * mebibyte / 1024)) "$lost" 2)")"
 }
