@@ -138,7 +138,8 @@ time_scale_slows_the_ack_timeout()
 	tc -n rxt_b qdisc add dev to_a root netem loss 100%
 	start_traffic writer a b --size 64 --count 1 --timeout 10 --retries 2
 	finish writer "transport retry counter exceeded"
-	expect_near "three timeouts" "${result[writer.elapsed_ns]}" "3 * 100 * (4096 << 10)" 15
+	expect_near "three timeouts, each twice the last" "${result[writer.elapsed_ns]}" \
+		"(1 + 2 + 4) * 100 * (4096 << 10)" 15
 	expect_eq "local_ack_timeout_err" "$(counter a local_ack_timeout_err)" 2
 }
 

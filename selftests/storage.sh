@@ -13,7 +13,7 @@ source "${0%/*}/lib.sh"
 nqn=rxt_storage
 nvmet=/sys/kernel/config/nvmet
 lanes=4
-lane_kib=2048
+lane_kib=1024
 
 # Without these rules the connection manager sees a local address, and never uses the link.
 force_over_the_link()
