@@ -32,10 +32,17 @@ all:
 checkpatch_command := $(ksrc)/scripts/checkpatch.pl --strict --no-tree --quiet --show-types \
 	--no-signoff --ignore FILE_PATH_CHANGES,UNKNOWN_COMMIT_ID,CAMELCASE
 
+# Macros that define functions, as the kernel's module_driver() does, look like faulty statements.
+defining := include/rxeplus/cc.h
+defining_exceptions := MACRO_WITH_FLOW_CONTROL,MACRO_ARG_REUSE
+
 # At the top of a git tree, checkpatch would read tracked patches as source, and leave a cache.
 checkpatch:
 	@mkdir -p build/lint; cd build/lint; status=0; \
-	$(checkpatch_command) --file $(addprefix ../../,$(kernel)) || status=1; \
+	$(checkpatch_command) --file $(addprefix ../../,$(filter-out $(defining),$(kernel))) || \
+		status=1; \
+	$(checkpatch_command) --ignore $(defining_exceptions) \
+		--file $(addprefix ../../,$(defining)) || status=1; \
 	$(checkpatch_command) $(addprefix ../../,$(patches)) || status=1; \
 	exit $$status
 

@@ -42,8 +42,8 @@ of_flow()
 connect()
 {
 	start_traffic flow a b --hold --linger --timeout 14 --retries 7 "$@"
-	wait_for holds of_flow recovery = sr
-	wait_for holds qp_field b "${result[flow.peer_qp]%% *}" recovery = sr
+	wait_for holds qp_field b "${result[flow.peer_qp]%% *}" rtt_ns -gt 0
+	wait_for holds of_flow rtt_ns -gt 0
 }
 
 run_flow()
@@ -88,7 +88,7 @@ silent_peer_means_go_back_n()
 	await_report flow
 	expect_eq "fallback" "$(qp_field "$1" "${result[flow.${qp_key[$1]}]}" fallback)" no-answer
 	expect_eq "times that a went back" "$(of_flow retries)" 1
-	expect_range "hellos" "$(counter "$1" sr_hellos_sent)" 2 12
+	expect_range "hellos" "$(counter "$1" sr_hellos_sent)" 2 18
 	expect_eq "answers" "$(counter "${peer_of[$1]}" sr_hellos_sent)" 0
 }
 
@@ -115,6 +115,15 @@ data_do_not_wait_for_a_lost_hello()
 	await_report flow
 	expect_range "slowest message" "${result[flow.latency_max_ns]}" 0 "round_trip + slack"
 	expect_eq "recovery" "$(of_flow recovery)" sr
+}
+
+# loss_before_the_hello_is_cheap VERB
+loss_before_the_hello_is_cheap()
+{
+	link
+	fault "${source_of[$1]}" drop nth 5 opcode "${middle[$1]}"
+	traffic a b --verb "$1" --size 1048576 --count 1
+	expect_range "resent" "$(counter "${source_of[$1]}" tx_retransmitted_packets)" 1 36
 }
 
 # one_loss_is_one_resend VERB ACTION
@@ -331,6 +340,7 @@ run_cases \
 	"silent_peer_means_go_back_n "{a,b} \
 	header_must_fit_the_link \
 	data_do_not_wait_for_a_lost_hello \
+	"loss_before_the_hello_is_cheap "{write,read} \
 	"one_loss_is_one_resend "{write,send,read}" drop" \
 	"one_loss_is_one_resend write corrupt" \
 	lost_resend_is_resent \

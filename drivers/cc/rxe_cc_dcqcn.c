@@ -23,7 +23,7 @@
 /* Parameters count alpha in 1/1024, too coarse to let it decay smoothly. */
 #define PARAM_SHIFT	10
 #define ALPHA_SHIFT	30
-#define ALPHA_ONE	(1U << ALPHA_SHIFT)
+#define ALPHA_ONE	BIT(ALPHA_SHIFT)
 
 /* After so many halvings of the gap, the rate has met any target. */
 #define INCREASES_TO_CONVERGE	64

@@ -148,9 +148,34 @@ static void rxe_cc_apply(struct rxe_flow *flow, u64 old_rate, u64 now)
 		rxe_pace_rescale(&flow->due, now, old_rate, cc->rate);
 }
 
-static void rxe_cc_run(struct rxe_flow *flow, rxe_cc_handler *handler,
+static rxe_cc_handler *rxe_cc_handler_for(const struct rxe_cc_ops *ops,
+					  enum rxe_cc_call call)
+{
+	switch (call) {
+	case RXE_CC_INIT:
+		return ops->init;
+	case RXE_CC_SENT:
+		return ops->sent;
+	case RXE_CC_ACKED:
+		return ops->acked;
+	case RXE_CC_CNP:
+		return ops->cnp;
+	case RXE_CC_LOSS:
+		return ops->loss;
+	case RXE_CC_TIMEOUT:
+		return ops->timeout;
+	case RXE_CC_PAUSED:
+		return ops->paused;
+	case RXE_CC_TIMER:
+		return ops->timer;
+	}
+	return NULL;
+}
+
+static void rxe_cc_run(struct rxe_flow *flow, enum rxe_cc_call call,
 		       const struct rxe_cc_event *ev)
 {
+	rxe_cc_handler *handler = rxe_cc_handler_for(rxe_flow_cc(flow)->ops, call);
 	u64 old_rate = flow->cc.rate;
 
 	if (!handler)
@@ -165,15 +190,14 @@ void rxe_cc_tick(struct rxe_flow *flow, u64 now)
 		return;
 
 	flow->cc.timer = 0;
-	rxe_cc_run(flow, rxe_flow_cc(flow)->ops->timer,
-		   &(struct rxe_cc_event){ .now = now });
+	rxe_cc_run(flow, RXE_CC_TIMER, &(struct rxe_cc_event){ .now = now });
 }
 
-void rxe_cc_call(struct rxe_flow *flow, rxe_cc_handler *handler,
+void rxe_cc_call(struct rxe_flow *flow, enum rxe_cc_call call,
 		 const struct rxe_cc_event *ev)
 {
 	rxe_cc_tick(flow, ev->now);
-	rxe_cc_run(flow, handler, ev);
+	rxe_cc_run(flow, call, ev);
 }
 
 void rxe_cc_restart(struct rxe_flow *flow, u64 now)
@@ -187,6 +211,6 @@ void rxe_cc_restart(struct rxe_flow *flow, u64 now)
 		.rate = flow->nic->port.speed,
 	};
 	rxe_cc_apply(flow, old_rate, now);
-	rxe_cc_event(flow, init, .now = now);
+	rxe_cc_event(flow, RXE_CC_INIT, .now = now);
 	rxe_sched_wake(flow, now);
 }

@@ -73,7 +73,7 @@ void rxe_cnp_receive(struct rxe_qp *qp)
 	flow->cnps++;
 	rxe_nic_count(nic, rxe_flow_cc(flow)->ops->cnp ? RXE_CNT_CNP_HANDLED :
 							 RXE_CNT_CNP_IGNORED);
-	rxe_cc_event(flow, cnp, .now = now);
+	rxe_cc_event(flow, RXE_CC_CNP, .now = now);
 	rxe_sched_wake(flow, now);
 	rxe_sched_unlock(nic);
 }

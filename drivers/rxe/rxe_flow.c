@@ -104,7 +104,10 @@ static void rxe_flow_add_request(struct rxe_flow *flow, struct rxe_pkt_info *pkt
 	if (qp_type(qp) == IB_QPT_RC) {
 		/* Within a message, the window decides when to ask. */
 		bth_set_ack(pkt, pkt->mask & RXE_END_MASK);
-		rxe_window_start(flow, pkt->psn);
+		if (!flow->window.started) {
+			rxe_window_start(flow, pkt->psn);
+			rxe_hello_announce(flow, rxe_clock_now());
+		}
 	}
 	__skb_queue_tail(rxe_requests(flow), skb);
 }
@@ -168,9 +171,10 @@ struct sk_buff *rxe_flow_head(const struct rxe_flow *flow)
 static bool rxe_flow_window_admits(struct rxe_flow *flow, enum rxe_lane_id id,
 				   const struct sk_buff *skb)
 {
-	if (id != RXE_LANE_SACK && rxe_sr_agreed(flow))
-		return rxe_sr_tx_may_send(flow->sr, id, skb);
-	return id != RXE_LANE_REQUESTS || rxe_window_open(flow);
+	if (id == RXE_LANE_REQUESTS && !rxe_window_open(flow))
+		return false;
+	return id == RXE_LANE_SACK || !rxe_sr_agreed(flow) ||
+	       rxe_sr_tx_may_send(flow->sr, id, skb);
 }
 
 /* A request waits for its turn, its rate or a resume, and not for the peer. */
@@ -276,7 +280,7 @@ struct sk_buff *rxe_flow_take(struct rxe_flow *flow, struct rxe_lane *lane,
 		if (id != RXE_LANE_RESENDS)
 			flow->responded = id == RXE_LANE_RESPONSES;
 		rxe_pace_advance(&flow->due, start, cb->wire_bytes, flow->cc.rate);
-		rxe_cc_event(flow, sent, .now = now, .bytes = cb->wire_bytes);
+		rxe_cc_event(flow, RXE_CC_SENT, .now = now, .bytes = cb->wire_bytes);
 	}
 	rxe_flow_release(flow, skb);
 	return skb;

@@ -4,10 +4,8 @@
 #include "rxe_nl.h"
 #include "rxe_sr.h"
 
-static_assert((int)RXEPLUS_QP_TYPE_GSI == IB_QPT_GSI - 1 &&
-	      (int)RXEPLUS_QP_TYPE_UD == IB_QPT_UD - 1);
-static_assert((int)RXEPLUS_QP_STATE_RESET == IB_QPS_RESET &&
-	      (int)RXEPLUS_QP_STATE_ERR == IB_QPS_ERR);
+static_assert(IB_QPT_UD - IB_QPT_GSI == RXEPLUS_QP_TYPE_UD);
+static_assert(IB_QPS_ERR - IB_QPS_RESET == RXEPLUS_QP_STATE_ERR);
 
 static int rxe_qp_fill_peer(struct sk_buff *msg, struct rxe_qp *qp)
 {

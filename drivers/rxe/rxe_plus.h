@@ -62,10 +62,12 @@ static inline struct rxe_cc_config *rxe_flow_cc(const struct rxe_flow *flow)
 	return flow->own_cc ?: &flow->nic->cc;
 }
 
-/* The timeout that the QP's owner has set. */
+/* The timeout that the QP's owner has set, or 0. */
 static inline u64 rxe_qp_timeout(struct rxe_flow *flow)
 {
-	return 4096ULL << flow_to_qp(flow)->attr.timeout;
+	u8 exponent = flow_to_qp(flow)->attr.timeout;
+
+	return exponent ? 4096ULL << exponent : 0;
 }
 
 /* rxe_nic.c */
@@ -121,6 +123,17 @@ void rxe_window_response(struct rxe_flow *flow, struct rxe_pkt_info *pkt,
 void rxe_window_rewind(struct rxe_flow *flow, u32 psn);
 
 /* rxe_cc.c */
+enum rxe_cc_call {
+	RXE_CC_INIT,
+	RXE_CC_SENT,
+	RXE_CC_ACKED,
+	RXE_CC_CNP,
+	RXE_CC_LOSS,
+	RXE_CC_TIMEOUT,
+	RXE_CC_PAUSED,
+	RXE_CC_TIMER,
+};
+
 const struct rxe_cc_ops *rxe_cc_get(const char *name, bool load); /* sleeps */
 const struct rxe_cc_ops *rxe_cc_get_next(unsigned long *id);	  /* sleeps */
 void rxe_cc_put(const struct rxe_cc_ops *ops);
@@ -129,16 +142,11 @@ void rxe_cc_config_refresh(struct rxe_cc_config *config,
 void rxe_cc_config_free(struct rxe_cc_config *config);
 void rxe_cc_restart(struct rxe_flow *flow, u64 now);
 void rxe_cc_tick(struct rxe_flow *flow, u64 now);
-void rxe_cc_call(struct rxe_flow *flow, rxe_cc_handler *handler,
+void rxe_cc_call(struct rxe_flow *flow, enum rxe_cc_call call,
 		 const struct rxe_cc_event *ev);
 
-#define rxe_cc_event(flow, handler, ...)				\
-	({								\
-		struct rxe_flow *__flow = (flow);			\
-									\
-		rxe_cc_call(__flow, rxe_flow_cc(__flow)->ops->handler,	\
-			    &(struct rxe_cc_event){ __VA_ARGS__ });	\
-	})
+#define rxe_cc_event(flow, call, ...) \
+	rxe_cc_call(flow, call, &(struct rxe_cc_event){ __VA_ARGS__ })
 
 /* rxe_cc_none.c */
 extern const struct rxe_cc_ops rxe_cc_none;

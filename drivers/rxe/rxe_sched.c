@@ -38,7 +38,7 @@ static void rxe_sched_count_pause(struct rxe_flow *flow, u64 now)
 	flow->pause_mark = rxe_pause_total(&rxe_flow_band(flow)->pause, now);
 	if (held) {
 		flow->paused_ns += held;
-		rxe_cc_event(flow, paused, .now = now, .paused = held);
+		rxe_cc_event(flow, RXE_CC_PAUSED, .now = now, .paused = held);
 	}
 }
 

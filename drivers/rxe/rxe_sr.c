@@ -192,6 +192,7 @@ void rxe_sr_restart(struct rxe_sr *sr)
 	rxe_sr_clear(sr);
 	sr->rx.next = ((u32)sr->incarnation++ << 24) - RXE_SR_BEFORE_WRAP;
 	sr->nonce = get_random_u32_above(0);
+	sr->answered = false;
 	sr->stale_nonce = sr->peer_nonce;
 	sr->peer_nonce = 0;
 	sr->heard = 0;
@@ -239,6 +240,7 @@ static void rxe_sr_offer(struct rxe_flow *flow, u64 now)
 		return;
 
 	flow->sr->on = true;
+	flow->sr->wary = false;
 	rxe_sr_restart(flow->sr);
 	rxe_hello_offer(flow->sr, now);
 }

@@ -57,11 +57,13 @@ struct rxe_sr {
 	struct rxe_flow *flow;
 	bool on;		/* from RTR until the QP is flushed */
 	bool agreed;		/* the peer takes sequenced packets */
+	bool answered;		/* our nonce has come back */
+	bool wary;		/* of a hello that does not answer ours */
 	u8 incarnation;
 	u32 nonce;
 	u32 peer_nonce;
 	u32 stale_nonce;	/* of the peer's previous connection */
-	u32 heard;		/* packets from the peer while not agreed */
+	u32 heard;		/* packets from the peer before an answer */
 
 	struct rxe_sr_tx tx;
 	struct rxe_sr_rx rx;
@@ -109,6 +111,8 @@ void rxe_sr_timed_out(struct rxe_sr *sr);
 /* rxe_sr_hello.c */
 void rxe_hello_offer(struct rxe_sr *sr, u64 now);
 void rxe_hello_heard(struct rxe_sr *sr, u64 now);
+void rxe_hello_announce(struct rxe_flow *flow, u64 now);
+bool rxe_hello_is_awaited(const struct rxe_flow *flow);
 void rxe_hello_receive(struct rxe_sr *sr, const struct rxe_hello *hello, u64 now);
 
 /* rxe_sr_tx.c */

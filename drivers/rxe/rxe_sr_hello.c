@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * Agreeing on selective repeat. Each end says where its peer's sequence numbers
- * shall start, and begins to number its own packets when its nonce comes back.
+ * shall start, and begins to number its own packets when it has heard the same.
  * Until then, and for ever with a peer that drops hellos, it sends them plain.
  */
 
@@ -10,7 +10,9 @@
 #include "rxe_sr.h"
 
 /* After so many packets from a peer that does not answer, we stop asking. */
-#define RXE_HELLO_PATIENCE	(1 << 15)
+#define RXE_HELLO_PATIENCE	BIT(15)
+/* And after so many, we no longer expect an answer. */
+#define RXE_HELLO_HOPE		4
 
 static void rxe_hello_send(struct rxe_sr *sr, const struct rxe_hello *answered,
 			   u64 now)
@@ -22,7 +24,7 @@ static void rxe_hello_send(struct rxe_sr *sr, const struct rxe_hello *answered,
 
 	*(struct rxe_hello *)(rxe_tx_bth(skb) + RXE_BTH_BYTES) = (struct rxe_hello){
 		.version = RXE_HELLO_VERSION,
-		.flags = sr->agreed ? 0 : RXE_HELLO_ASKS,
+		.flags = sr->answered ? 0 : RXE_HELLO_ASKS,
 		.features = cpu_to_be16(RXE_HELLO_FEATURE_SR),
 		.nonce = cpu_to_be32(sr->nonce),
 		.nonce_echo = answered ? answered->nonce : 0,
@@ -42,22 +44,35 @@ void rxe_hello_offer(struct rxe_sr *sr, u64 now)
 /* A hello may have been lost. Asks again at the peer's 1st, 2nd, 4th... packet. */
 void rxe_hello_heard(struct rxe_sr *sr, u64 now)
 {
-	if (!sr->agreed && sr->heard < RXE_HELLO_PATIENCE &&
+	if (!sr->answered && sr->heard < RXE_HELLO_PATIENCE &&
 	    is_power_of_2(++sr->heard))
 		rxe_hello_offer(sr, now);
 }
 
-static void rxe_hello_agree(struct rxe_sr *sr, const struct rxe_hello *hello,
-			    u64 now)
+bool rxe_hello_is_awaited(const struct rxe_flow *flow)
 {
-	u32 rtt = now - be32_to_cpu(hello->echo);
+	const struct rxe_sr *sr = flow->sr;
 
+	return sr && sr->on && !sr->agreed && sr->heard < RXE_HELLO_HOPE;
+}
+
+/*
+ * The peer may not have been ready for our first hello. One that leads the
+ * first request lets it number even its first response.
+ */
+void rxe_hello_announce(struct rxe_flow *flow, u64 now)
+{
+	if (rxe_hello_is_awaited(flow))
+		rxe_hello_offer(flow->sr, now);
+}
+
+static void rxe_hello_agree(struct rxe_sr *sr, const struct rxe_hello *hello)
+{
 	sr->agreed = true;
 	sr->tx.next = be32_to_cpu(hello->start);
 	sr->tx.acked = sr->tx.next;
 	sr->flow->recovery = RXEPLUS_RECOVERY_MODE_SR;
 	sr->flow->fallback = RXEPLUS_FALLBACK_NONE;
-	rxe_rtt_sample(&sr->flow->rtt, max(rtt, 1U));
 }
 
 void rxe_hello_receive(struct rxe_sr *sr, const struct rxe_hello *hello, u64 now)
@@ -74,16 +89,25 @@ void rxe_hello_receive(struct rxe_sr *sr, const struct rxe_hello *hello, u64 now
 		return;
 	}
 
-	/* The peer has been reset and connected again. */
+	/*
+	 * The peer has been reset and connected again, or one of its hellos is
+	 * stale. Only an answer can tell; trusting less would loop.
+	 */
 	if (nonce != sr->peer_nonce && (sr->agreed || sr->rx.started)) {
 		rxe_sr_restart(sr);
+		sr->wary = true;
 		answers = false;
 		asks = true;
 	}
 
 	sr->peer_nonce = nonce;
-	if (answers && !sr->agreed)
-		rxe_hello_agree(sr, hello, now);
+	if (answers && !sr->answered) {
+		sr->answered = true;
+		rxe_rtt_sample(&sr->flow->rtt,
+			       (u32)(now - be32_to_cpu(hello->echo)) ?: 1);
+	}
+	if (!sr->agreed && (answers || !sr->wary))
+		rxe_hello_agree(sr, hello);
 	if (asks)
 		rxe_hello_send(sr, hello, now);
 }

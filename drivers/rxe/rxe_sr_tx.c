@@ -12,6 +12,8 @@
 
 /* Then the sender rests, until the peer is heard or the requester times out. */
 #define RXE_SR_MAX_PROBES	32
+/* For a QP that has neither an RTT nor a timeout. */
+#define RXE_SR_BLIND_PROBE	(100 * NSEC_PER_MSEC)
 
 static struct sk_buff_head *rxe_resends(const struct rxe_sr *sr)
 {
@@ -158,7 +160,7 @@ static void rxe_sr_find_losses(struct rxe_sr *sr, u64 now)
 		if (rxe_tx_cb(skb)->sent >= tx->last_loss) {
 			tx->last_loss = now;
 			rxe_rack_lost(&tx->rack);
-			rxe_cc_event(sr->flow, loss, .now = now);
+			rxe_cc_event(sr->flow, RXE_CC_LOSS, .now = now);
 		}
 	}
 }
@@ -167,15 +169,15 @@ static u64 rxe_sr_probe_deadline(const struct rxe_sr *sr)
 {
 	const struct rxe_rtt *rtt = &sr->flow->rtt;
 	const struct rxe_sr_tx *tx = &sr->tx;
-	u64 margin = rxe_rtt_margin(rtt);
+	u64 patience = rxe_qp_timeout(sr->flow) / 2;
+	u64 margin = rxe_rtt_margin(rtt) ?: patience ?: RXE_SR_BLIND_PROBE;
 
 	if (skb_queue_empty(&tx->flight) || tx->probe_waits ||
 	    tx->probes >= RXE_SR_MAX_PROBES)
 		return 0;
 
 	return max(tx->last_sent + rxe_rtt_expected(rtt), tx->last_acked) +
-	       rxe_backoff(margin, tx->probes,
-			   max(8 * margin, rxe_qp_timeout(sr->flow) / 2));
+	       rxe_backoff(margin, tx->probes, max(8 * margin, patience));
 }
 
 /* When rxe_sr_tx_expire() has work, or 0. */
@@ -274,7 +276,7 @@ void rxe_sr_tx_report(struct rxe_sr *sr, const struct rxe_sr_header *hdr, u64 no
 
 	ev.rtt = rxe_sr_take_echo(sr, hdr, now);
 	if (ev.bytes || ev.marked)
-		rxe_cc_call(sr->flow, rxe_flow_cc(sr->flow)->ops->acked, &ev);
+		rxe_cc_call(sr->flow, RXE_CC_ACKED, &ev);
 
 	/* A peer that sends on but does not hear us must not speed up probes. */
 	if (tx->last_acked == now)

@@ -109,6 +109,7 @@ struct rxe_window {
 	u32 asked;		/* the one after the last that asked for an ACK */
 	u32 next;		/* the one after the last sent */
 	u32 rewound;		/* how many from @next on were sent before */
+	u32 plain;		/* how many from @acked on left outside the pipe */
 
 	/* A ring of the packets that are being timed. */
 	u8 probe_head;

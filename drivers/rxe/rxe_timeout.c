@@ -119,13 +119,13 @@ bool rxe_timeout_goes_back(struct rxe_qp *qp)
 	if (qp->comp.timeout_retry) {
 		flow->timeout.backoff++;
 		rxe_nic_count(flow->nic, RXE_CNT_ACK_TIMEOUT);
-		rxe_cc_event(flow, timeout, .now = now);
+		rxe_cc_event(flow, RXE_CC_TIMEOUT, .now = now);
 		if (flow->sr)
 			rxe_sr_timed_out(flow->sr);
 		/* Copies would only queue behind the packet that is stuck. */
 		back = !rxe_sr_keeps_requests(flow);
 	} else {
-		rxe_cc_event(flow, loss, .now = now);
+		rxe_cc_event(flow, RXE_CC_LOSS, .now = now);
 	}
 	spin_unlock_bh(&flow->nic->lock);
 	return back;

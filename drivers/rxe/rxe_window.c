@@ -10,7 +10,9 @@
 #include "rxe_sr.h"
 
 /* Keeps PSNs comparable when the algorithm sets no window. */
-#define RXE_WINDOW_MAX_PSNS	(1 << 20)
+#define RXE_WINDOW_MAX_PSNS	BIT(20)
+/* The least that may be sent plain while selective repeat is being agreed. */
+#define RXE_WINDOW_FIRST_PSNS	32
 
 static s32 rxe_psn_diff(u32 a, u32 b)
 {
@@ -34,13 +36,13 @@ static void rxe_window_move(struct rxe_window *win, u32 psn)
 	win->acked = psn;
 	win->asked = psn;
 	win->next = psn;
+	win->plain = 0;
 	win->probes = 0;
 }
 
 void rxe_window_start(struct rxe_flow *flow, u32 psn)
 {
-	if (!flow->window.started)
-		rxe_window_move(&flow->window, psn);
+	rxe_window_move(&flow->window, psn);
 	flow->window.started = true;
 }
 
@@ -60,10 +62,35 @@ u32 rxe_window_inflight(const struct rxe_flow *flow)
 	return (flow->window.next - flow->window.acked) & BTH_PSN_MASK;
 }
 
+/*
+ * In bytes, or 0 for none. The loss of a packet that left before selective
+ * repeat was agreed costs all that follow, so those are kept to what fills the
+ * path twice.
+ */
+static u64 rxe_window_size(const struct rxe_flow *flow)
+{
+	const struct rxe_cc *cc = &flow->cc;
+
+	if (rxe_sr_agreed(flow) && !flow->window.plain)
+		return 0;
+	if (!rxe_sr_agreed(flow) && !rxe_hello_is_awaited(flow))
+		return cc->window;
+	return min_not_zero(cc->window,
+			    max_t(u64, RXE_WINDOW_FIRST_PSNS * cc->mtu,
+				  rxe_cc_bytes(cc->port->speed, 2 * cc->port->base_rtt)));
+}
+
+/* Whether so many PSNs would fill the window. */
+static bool rxe_window_fills(const struct rxe_flow *flow, u64 psns)
+{
+	u64 size = rxe_window_size(flow);
+
+	return size && psns * flow->cc.mtu >= size;
+}
+
 static bool rxe_window_full(const struct rxe_flow *flow)
 {
-	return flow->cc.window &&
-	       (u64)rxe_window_inflight(flow) * flow->cc.mtu >= flow->cc.window;
+	return rxe_window_fills(flow, rxe_window_inflight(flow));
 }
 
 /* The completer has yet to see the answer to a packet that asked for one. */
@@ -88,11 +115,7 @@ static bool rxe_window_wants_ack(const struct rxe_flow *flow)
 	const struct rxe_window *win = &flow->window;
 	u32 unasked = (win->next - win->asked) & BTH_PSN_MASK;
 
-	if (unasked >= RXE_MAX_PKT_PER_ACK)
-		return true;
-	if (rxe_sr_agreed(flow))
-		return false;
-	if (flow->cc.window && 2ULL * unasked * flow->cc.mtu >= flow->cc.window)
+	if (unasked >= RXE_MAX_PKT_PER_ACK || rxe_window_fills(flow, 2 * unasked))
 		return true;
 	return rxe_window_full(flow) && rxe_psn_diff(win->asked, win->acked) <= 0;
 }
@@ -131,6 +154,8 @@ void rxe_window_sent(struct rxe_flow *flow, struct sk_buff *skb, u64 now)
 	cb->resent = win->rewound;
 	win->rewound -= min(win->rewound, cb->psns);
 	win->next = (cb->psn + cb->psns) & BTH_PSN_MASK;
+	if (!rxe_sr_agreed(flow))
+		win->plain = rxe_window_inflight(flow);
 
 	if (!__bth_ack(rxe_tx_bth(skb)) && !rxe_window_wants_ack(flow))
 		return;
@@ -174,6 +199,7 @@ void rxe_window_response(struct rxe_flow *flow, struct rxe_pkt_info *pkt, u64 no
 		return;
 
 	win->acked = (win->acked + psns) & BTH_PSN_MASK;
+	win->plain -= min_t(u32, win->plain, psns);
 	if (rxe_sr_agreed(flow))
 		return;
 
@@ -183,6 +209,6 @@ void rxe_window_response(struct rxe_flow *flow, struct rxe_pkt_info *pkt, u64 no
 		rxe_rtt_sample(&flow->rtt, rtt);
 		flow->timeout.backoff = 0;
 	}
-	rxe_cc_event(flow, acked, .now = now, .bytes = (u64)psns * flow->cc.mtu,
+	rxe_cc_event(flow, RXE_CC_ACKED, .now = now, .bytes = (u64)psns * flow->cc.mtu,
 		     .rtt = rtt);
 }

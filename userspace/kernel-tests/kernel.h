@@ -29,6 +29,7 @@ using std::min;
 #define min_not_zero(a, b) (!(a) ? (b) : !(b) ? (a) : min(a, b))
 
 #define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
+#define BIT(n) (1UL << (n))
 #define __packed __attribute__((packed))
 #define be16_to_cpu be16toh
 #define cpu_to_be16 htobe16
