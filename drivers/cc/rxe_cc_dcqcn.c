@@ -34,12 +34,6 @@ enum {
 	CLAMP, CLAMP_AFTER_TIME_INC, WINDOW,
 };
 
-/* Room for a queue that gets marked, without bursting into one that doesn't. */
-static u64 dcqcn_default_window(u64 def, const struct rxe_cc_port *port)
-{
-	return max(def, 4 * rxe_cc_bytes(port->speed, port->base_rtt));
-}
-
 static const struct rxe_cc_param dcqcn_params[] = {
 	[G] = {
 		"dce_tcp_g", RXEPLUS_UNIT_NONE, 1019, 0, 1023, NULL,
@@ -99,7 +93,7 @@ static const struct rxe_cc_param dcqcn_params[] = {
 		"so does a cut that follows a timed increase" },
 	[WINDOW] = {
 		"window", RXEPLUS_UNIT_BYTES,
-		128 * 1024, 0, 1ULL << 40, dcqcn_default_window,
+		128 * 1024, 0, 1ULL << 40, rxe_cc_at_least_4_bdp,
 		"bytes that may be unacknowledged; 0, as on a NIC, for no limit" },
 };
 
@@ -126,7 +120,7 @@ static u64 dcqcn_max_rate(const struct rxe_cc *cc)
 
 static u64 dcqcn_bound(const struct rxe_cc *cc, u64 rate)
 {
-	return min(max(rate, cc->param[MIN_RATE]), dcqcn_max_rate(cc));
+	return rxe_cc_bound(rate, cc->param[MIN_RATE], dcqcn_max_rate(cc));
 }
 
 /* Moves the clock @at past @now. Returns how many ticks that took. */

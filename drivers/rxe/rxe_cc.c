@@ -2,8 +2,9 @@
 /* The registry of algorithms, and the calls into them. */
 
 #include <linux/kmod.h>
+#include <trace/events/rxeplus.h>
 
-#include "rxe_plus.h"
+#include "rxe_sr.h"
 
 /* Guards rxe_cc_algos. An entry pins its module only through rxe_cc_get(). */
 static DEFINE_MUTEX(rxe_cc_lock);
@@ -40,7 +41,7 @@ static const char *rxe_cc_fault(const struct rxe_cc_ops *ops)
 	for (p = ops->params; p < ops->params + ops->nr_params; p++) {
 		if (!rxe_cc_name_ok(p->name, RXE_CC_PARAM_NAME_MAX))
 			return "a parameter's name must be 1 to 47 of a-z, 0-9 and _";
-		if (p->unit > RXEPLUS_UNIT_BPS)
+		if (p->unit > RXEPLUS_UNIT_PPM)
 			return "a parameter's unit is unknown";
 		if (p->def < p->min || p->def > p->max)
 			return "a parameter's default is outside its range";
@@ -175,13 +176,27 @@ static rxe_cc_handler *rxe_cc_handler_for(const struct rxe_cc_ops *ops,
 static void rxe_cc_run(struct rxe_flow *flow, enum rxe_cc_call call,
 		       const struct rxe_cc_event *ev)
 {
-	rxe_cc_handler *handler = rxe_cc_handler_for(rxe_flow_cc(flow)->ops, call);
+	static const char * const causes[] = {
+		[RXE_CC_INIT] = "init",
+		[RXE_CC_SENT] = "sent",
+		[RXE_CC_ACKED] = "acked",
+		[RXE_CC_CNP] = "cnp",
+		[RXE_CC_LOSS] = "loss",
+		[RXE_CC_TIMEOUT] = "timeout",
+		[RXE_CC_PAUSED] = "paused",
+		[RXE_CC_TIMER] = "timer",
+	};
+	const struct rxe_cc_ops *ops = rxe_flow_cc(flow)->ops;
+	rxe_cc_handler *handler = rxe_cc_handler_for(ops, call);
 	u64 old_rate = flow->cc.rate;
 
-	if (!handler)
+	if (!handler || (flow->missing && call != RXE_CC_INIT))
 		return;
+
 	handler(&flow->cc, ev);
 	rxe_cc_apply(flow, old_rate, ev->now);
+	trace_rxe_cc(nic_to_rxe(flow->nic)->ib_dev.name, flow_to_qp(flow)->elem.index,
+		     ops->name, causes[call], ev, &flow->cc);
 }
 
 void rxe_cc_tick(struct rxe_flow *flow, u64 now)
@@ -200,7 +215,23 @@ void rxe_cc_call(struct rxe_flow *flow, enum rxe_cc_call call,
 	rxe_cc_run(flow, call, ev);
 }
 
-void rxe_cc_restart(struct rxe_flow *flow, u64 now)
+static u32 rxe_cc_missing(struct rxe_flow *flow)
+{
+	u32 signals = 0;
+
+	/* Whether the peer sends CNPs, only a mark would show. */
+	if (rxe_flow_is_connected(flow))
+		signals |= RXEPLUS_SIGNAL_CNP;
+	if (qp_type(flow_to_qp(flow)) == IB_QPT_RC)
+		signals |= RXEPLUS_SIGNAL_RTT;
+	if (rxe_sr_agreed(flow))
+		signals |= RXEPLUS_SIGNAL_ECHO;
+	if (rxe_sr_agreed(flow) && flow->sr->tx.hops)
+		signals |= RXEPLUS_SIGNAL_TELEMETRY;
+	return rxe_flow_needs(flow) & ~signals;
+}
+
+static void rxe_cc_begin(struct rxe_flow *flow, u64 now)
 {
 	u64 old_rate = flow->cc.rate;
 
@@ -209,8 +240,25 @@ void rxe_cc_restart(struct rxe_flow *flow, u64 now)
 		.param = rxe_flow_cc(flow)->value,
 		.mtu = flow->cc.mtu,
 		.rate = flow->nic->port.speed,
+		.routers = flow->cc.routers,
 	};
+	flow->missing = rxe_cc_missing(flow);
 	rxe_cc_apply(flow, old_rate, now);
 	rxe_cc_event(flow, RXE_CC_INIT, .now = now);
+	if (flow->missing && !flow->cc.window)
+		flow->cc.window = RXE_MAX_UNACKED_PSNS * flow->cc.mtu;
 	rxe_sched_wake(flow, now);
+}
+
+/* An algorithm starts afresh when a signal that it needs comes or goes. */
+void rxe_cc_check_signals(struct rxe_flow *flow, u64 now)
+{
+	if (flow->missing != rxe_cc_missing(flow))
+		rxe_cc_begin(flow, now);
+}
+
+void rxe_cc_restart(struct rxe_flow *flow, u64 now)
+{
+	rxe_sr_review(flow, now);
+	rxe_cc_begin(flow, now);
 }

@@ -9,6 +9,7 @@
 
 #include <net/dsfield.h>
 #include <net/inet_ecn.h>
+#include <trace/events/rxeplus.h>
 
 #include "rxe_sr.h"
 
@@ -28,7 +29,7 @@ static struct sk_buff_head *rxe_responses(struct rxe_flow *flow)
 	return &flow->lanes[RXE_LANE_RESPONSES].queue;
 }
 
-static bool rxe_flow_is_connected(struct rxe_flow *flow)
+bool rxe_flow_is_connected(struct rxe_flow *flow)
 {
 	enum ib_qp_type type = qp_type(flow_to_qp(flow));
 
@@ -85,8 +86,16 @@ static void rxe_flow_refill(struct rxe_flow *flow, struct rxe_lane *lane)
 	rxe_put(qp);
 }
 
+static void rxe_flow_note_read(struct rxe_flow *flow, u64 now)
+{
+	if (flow->reads)
+		return;
+	flow->reads = true;
+	rxe_sr_review(flow, now);
+}
+
 static void rxe_flow_add_request(struct rxe_flow *flow, struct rxe_pkt_info *pkt,
-				 struct sk_buff *skb)
+				 struct sk_buff *skb, u64 now)
 {
 	struct rxe_tx_cb *cb = rxe_tx_cb(skb);
 	struct rxe_qp *qp = flow_to_qp(flow);
@@ -106,14 +115,16 @@ static void rxe_flow_add_request(struct rxe_flow *flow, struct rxe_pkt_info *pkt
 		bth_set_ack(pkt, pkt->mask & RXE_END_MASK);
 		if (!flow->window.started) {
 			rxe_window_start(flow, pkt->psn);
-			rxe_hello_announce(flow, rxe_clock_now());
+			rxe_hello_announce(flow, now);
 		}
+		if (pkt->mask & RXE_READ_MASK)
+			rxe_flow_note_read(flow, now);
 	}
 	__skb_queue_tail(rxe_requests(flow), skb);
 }
 
-static void rxe_flow_add_response(struct rxe_flow *flow,
-				  struct rxe_pkt_info *pkt, struct sk_buff *skb)
+static void rxe_flow_add_response(struct rxe_flow *flow, struct rxe_pkt_info *pkt,
+				  struct sk_buff *skb, u64 now)
 {
 	const struct resp_res *res = flow_to_qp(flow)->resp.res;
 	struct sk_buff_head *queue = rxe_responses(flow);
@@ -126,6 +137,7 @@ static void rxe_flow_add_response(struct rxe_flow *flow,
 		cb->data = true;
 		cb->is_long = res->read.length > flow->nic->pfc.short_size;
 		cb->resent = res->replay;
+		rxe_flow_note_read(flow, now);
 	}
 
 	/* ACKs are cumulative, so a pause need not pile them up. */
@@ -146,14 +158,16 @@ void rxe_flow_enqueue(struct rxe_qp *qp, struct rxe_pkt_info *pkt,
 {
 	struct rxe_flow *flow = &qp->flow;
 	struct rxe_nic *nic = flow->nic;
+	u64 now;
 
 	spin_lock_bh(&nic->lock);
+	now = rxe_clock_now();
 	rxe_nic_classify(nic, skb, rxe_pfc_priority(nic, skb));
 	if (pkt->mask & RXE_REQ_MASK)
-		rxe_flow_add_request(flow, pkt, skb);
+		rxe_flow_add_request(flow, pkt, skb, now);
 	else
-		rxe_flow_add_response(flow, pkt, skb);
-	rxe_sched_wake(flow, rxe_clock_now());
+		rxe_flow_add_response(flow, pkt, skb, now);
+	rxe_sched_wake(flow, now);
 	rxe_sched_unlock(nic);
 }
 
@@ -236,9 +250,9 @@ static void rxe_set_ect(struct sk_buff *skb)
 /* After this, @skb no longer needs its QP. */
 static void rxe_flow_release(struct rxe_flow *flow, struct sk_buff *skb)
 {
-	/* Only a connected peer knows where to send a CNP. */
-	if (rxe_flow_cc(flow)->ops->needs & RXEPLUS_SIGNAL_CNP &&
-	    rxe_flow_is_connected(flow))
+	/* Ask for marks only if we would hear of them. */
+	if (rxe_flow_needs(flow) & (RXEPLUS_SIGNAL_CNP | RXEPLUS_SIGNAL_ECHO) &&
+	    !flow->missing)
 		rxe_set_ect(skb);
 
 	if (rxe_tx_cb(skb)->data)
@@ -246,6 +260,9 @@ static void rxe_flow_release(struct rxe_flow *flow, struct sk_buff *skb)
 	if (rxe_tx_cb(skb)->resent) {
 		rxe_nic_count(flow->nic, RXE_CNT_TX_RETRANSMITTED);
 		flow->retransmitted++;
+		trace_rxe_resend(nic_to_rxe(flow->nic)->ib_dev.name,
+				 qp_num(flow_to_qp(flow)), __bth_psn(rxe_tx_bth(skb)),
+				 rxe_tx_cb(skb)->lost, rxe_clock_now());
 	}
 	skb_set_owner_w(skb, flow_to_qp(flow)->sk->sk);
 }

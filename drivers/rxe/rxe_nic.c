@@ -8,6 +8,9 @@
 #include "rxe_nl_gen.h"
 #include "rxe_plus.h"
 
+#define CREATE_TRACE_POINTS
+#include <trace/events/rxeplus.h>
+
 /* For links that report none, as virtio's do. It is what veth claims. */
 #define RXE_DEFAULT_SPEED	(10 * RXE_GBPS)
 
@@ -198,7 +201,8 @@ void rxe_nic_transmit(struct rxe_nic *nic, struct sk_buff *skb)
 	struct rxe_pkt_info pkt = {
 		.rxe = nic_to_rxe(nic),
 		.hdr = rxe_tx_bth(skb),
-		.paylen = skb_tail_pointer(skb) - rxe_tx_bth(skb),
+		.paylen = skb_tail_pointer(skb) - rxe_tx_bth(skb) -
+			  rxe_tx_cb(skb)->past_icrc,
 	};
 	int err;
 

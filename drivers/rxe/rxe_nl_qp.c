@@ -57,7 +57,8 @@ static int rxe_qp_fill_flow(struct sk_buff *msg, struct rxe_flow *flow, u64 now)
 	       rxe_nl_put_u64(msg, RXEPLUS_A_QP_PAUSED_NS,
 			      flow->paused_ns + rxe_sched_held(flow, now)) ?:
 	       rxe_nl_put_u64(msg, RXEPLUS_A_QP_CNPS, flow->cnps) ?:
-	       nla_put_u32(msg, RXEPLUS_A_QP_QUEUED, queued);
+	       nla_put_u32(msg, RXEPLUS_A_QP_QUEUED, queued) ?:
+	       nla_put_u32(msg, RXEPLUS_A_QP_MISSING, flow->missing);
 }
 
 static int rxe_qp_fill(struct sk_buff *msg, void *object)

@@ -2,6 +2,7 @@
 /* Priority flow control on a host: priorities, pause frames, the response. */
 
 #include <net/dsfield.h>
+#include <trace/events/rxeplus.h>
 
 #include "rxe_plus.h"
 
@@ -88,6 +89,7 @@ static void rxe_pfc_load(struct rxe_nic *nic, int prio, u16 quanta, u64 now)
 {
 	struct rxe_band *band = &nic->sched.bands[prio];
 
+	trace_rxe_pause(nic_to_rxe(nic)->ib_dev.name, prio, quanta, now);
 	if (quanta)
 		rxe_nic_count(nic, RXE_CNT_PAUSE + prio);
 

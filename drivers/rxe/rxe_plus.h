@@ -18,6 +18,7 @@ struct rxe_tx_cb {
 	u32 psns;		/* a READ request takes many */
 	u16 wire_bytes;
 	u8 prio;
+	u8 past_icrc;		/* bytes of telemetry */
 	bool data;		/* paced at its flow's rate; not an ACK or a CNP */
 	bool request;
 	bool plain_ack;
@@ -62,6 +63,11 @@ static inline struct rxe_cc_config *rxe_flow_cc(const struct rxe_flow *flow)
 	return flow->own_cc ?: &flow->nic->cc;
 }
 
+static inline u32 rxe_flow_needs(const struct rxe_flow *flow)
+{
+	return rxe_flow_cc(flow)->ops->needs;
+}
+
 /* The timeout that the QP's owner has set, or 0. */
 static inline u64 rxe_qp_timeout(struct rxe_flow *flow)
 {
@@ -100,6 +106,7 @@ struct rxe_lane *rxe_flow_pick(struct rxe_flow *flow, u64 now, u64 start,
 			       enum rxe_flow_wait *wait);
 struct sk_buff *rxe_flow_take(struct rxe_flow *flow, struct rxe_lane *lane,
 			      u64 now, u64 start);
+bool rxe_flow_is_connected(struct rxe_flow *flow);
 bool rxe_flow_could_request(struct rxe_flow *flow);
 void rxe_flow_send_direct(struct rxe_flow *flow, struct sk_buff *skb);
 
@@ -141,6 +148,7 @@ void rxe_cc_config_refresh(struct rxe_cc_config *config,
 			   const struct rxe_cc_port *port);
 void rxe_cc_config_free(struct rxe_cc_config *config);
 void rxe_cc_restart(struct rxe_flow *flow, u64 now);
+void rxe_cc_check_signals(struct rxe_flow *flow, u64 now);
 void rxe_cc_tick(struct rxe_flow *flow, u64 now);
 void rxe_cc_call(struct rxe_flow *flow, enum rxe_cc_call call,
 		 const struct rxe_cc_event *ev);

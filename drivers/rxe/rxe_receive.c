@@ -8,6 +8,7 @@
 
 /* Requests that may wait for the responder, as they do behind a paced READ. */
 #define RXE_BACKLOG_LIMIT	(2 * RXE_SR_SPAN)
+#define RXE_MAX_ROUTERS		16
 
 static bool rxe_is_marked(struct rxe_pkt_info *pkt)
 {
@@ -82,6 +83,22 @@ void rxe_flow_deliver(struct sk_buff *skb, u64 now)
 		rxe_comp_queue_pkt(pkt->qp, skb);
 }
 
+/* Senders start from 64, 128 or 255. Another start shows as no router. */
+static u32 rxe_routers_crossed(const struct sk_buff *skb)
+{
+	u8 ttl = skb->protocol == htons(ETH_P_IP) ? ip_hdr(skb)->ttl :
+						    ipv6_hdr(skb)->hop_limit;
+	u32 routers = (ttl > 128 ? 255 : ttl > 64 ? 128 : 64) - ttl;
+
+	return routers <= RXE_MAX_ROUTERS ? routers : 0;
+}
+
+static bool rxe_wants_cnp(struct rxe_pkt_info *pkt)
+{
+	return rxe_flow_has_peer(pkt->qp) &&
+	       !(rxe_sr_claims(pkt) && pkt->hdr[RXE_BTH_SR_BYTE] & RXE_BTH_NO_CNP);
+}
+
 bool rxe_flow_receive(struct rxe_pkt_info *pkt)
 {
 	struct rxe_nic *nic = &pkt->rxe->nic;
@@ -100,7 +117,7 @@ bool rxe_flow_receive(struct rxe_pkt_info *pkt)
 
 	if (rxe_is_marked(pkt))
 		rxe_nic_count(nic, RXE_CNT_ECN_MARKED);
-	if (rxe_is_marked_data(pkt) && rxe_flow_has_peer(qp))
+	if (rxe_is_marked_data(pkt) && rxe_wants_cnp(pkt))
 		rxe_cnp_marked(qp);
 
 	/* A plain request does not concern the scheduler. */
@@ -109,6 +126,7 @@ bool rxe_flow_receive(struct rxe_pkt_info *pkt)
 
 	spin_lock_bh(&nic->lock);
 	now = rxe_clock_now();
+	qp->flow.cc.routers = rxe_routers_crossed(PKT_TO_SKB(pkt));
 	admitted = !rxe_sr_receive(&qp->flow, pkt, now) && rxe_flow_admit(pkt, now);
 	rxe_sched_wake(&qp->flow, now);
 	rxe_sched_unlock(nic);

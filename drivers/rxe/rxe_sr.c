@@ -1,11 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Selective repeat: its life, its memory, its timer, and its header's way. */
+/* Selective repeat: its memory, its timer, and its header's way. */
 
 #include "rxe_sr.h"
 
 #define RXE_SR_HEADER_BYTES	sizeof(struct rxe_sr_header)
-/* A connection begins this close to the wrap, so that every test crosses it. */
-#define RXE_SR_BEFORE_WRAP	64
 
 bool rxe_sr_has_room(const struct rxe_sr *sr, const struct sk_buff *skb)
 {
@@ -37,7 +35,7 @@ static void rxe_sr_arm(struct rxe_sr *sr)
 		      HRTIMER_MODE_ABS_SOFT);
 }
 
-static enum hrtimer_restart rxe_sr_timer(struct hrtimer *timer)
+enum hrtimer_restart rxe_sr_timer(struct hrtimer *timer)
 {
 	struct rxe_sr *sr = container_of(timer, struct rxe_sr, timer);
 	struct rxe_nic *nic = sr->flow->nic;
@@ -75,26 +73,51 @@ struct sk_buff *rxe_sr_build(struct rxe_sr *sr, u8 opcode)
 	return skb;
 }
 
-static struct rxe_sr_header *rxe_sr_tx_header(struct sk_buff *skb)
+/* Lengthens a packet that has the tailroom. Returns where its ICRC was. */
+static void *rxe_sr_extend(struct sk_buff *skb, u32 bytes)
 {
-	return (void *)skb_tail_pointer(skb) - RXE_ICRC_SIZE - RXE_SR_HEADER_BYTES;
+	be16_add_cpu(&udp_hdr(skb)->len, bytes);
+	be16_add_cpu(skb->protocol == htons(ETH_P_IP) ? &ip_hdr(skb)->tot_len :
+							&ipv6_hdr(skb)->payload_len,
+		     bytes);
+	rxe_tx_cb(skb)->wire_bytes += bytes;
+	return skb_put(skb, bytes) - RXE_ICRC_SIZE;
 }
 
-/* Not a clone: the stack and any switch in this kernel write to the headers. */
-static struct sk_buff *rxe_sr_copy(struct sk_buff *kept)
+static void rxe_sr_fill_sack(struct rxe_sr *sr, struct sk_buff *skb, u64 now)
 {
-	struct sk_buff *skb = skb_copy_expand(kept, skb_headroom(kept),
-					      RXE_SR_HEADER_BYTES, GFP_ATOMIC);
+	u32 bytes = sr->rx.telemetry_bytes;
 
+	rxe_sr_rx_report(sr, (void *)rxe_tx_bth(skb) + RXE_BTH_BYTES, now);
+	if (bytes && (skb_tailroom(skb) >= bytes ||
+		      !pskb_expand_head(skb, 0, bytes, GFP_ATOMIC)))
+		memcpy(rxe_sr_extend(skb, bytes), sr->rx.telemetry, bytes);
+	sr->rx.telemetry_bytes = 0;
+}
+
+/* Not a clone: the stack and any switch in this kernel write to the packet. */
+static struct sk_buff *rxe_sr_copy(struct rxe_sr *sr, struct sk_buff *kept,
+				   u8 flags, u64 now)
+{
+	u32 telemetry = flags & RXE_BTH_SACK_NOW ? rxe_telemetry_wanted(sr) : 0;
+	u32 extra = RXE_SR_HEADER_BYTES + telemetry;
+	struct rxe_sr_header *hdr;
+	struct sk_buff *skb;
+
+	skb = skb_copy_expand(kept, skb_headroom(kept), extra, GFP_ATOMIC);
 	if (!skb)
 		return NULL;
 
-	skb_put(skb, RXE_SR_HEADER_BYTES);
-	be16_add_cpu(&udp_hdr(skb)->len, RXE_SR_HEADER_BYTES);
-	be16_add_cpu(skb->protocol == htons(ETH_P_IP) ? &ip_hdr(skb)->tot_len :
-							&ipv6_hdr(skb)->payload_len,
-		     RXE_SR_HEADER_BYTES);
-	rxe_tx_cb(skb)->wire_bytes += RXE_SR_HEADER_BYTES;
+	if (!(rxe_flow_needs(sr->flow) & RXEPLUS_SIGNAL_CNP))
+		flags |= RXE_BTH_NO_CNP;
+	rxe_tx_bth(skb)[RXE_BTH_SR_BYTE] |= flags;
+
+	hdr = rxe_sr_extend(skb, extra);
+	hdr->seq = cpu_to_be32(rxe_tx_cb(skb)->seq);
+	hdr->time = cpu_to_be32(rxe_tx_cb(skb)->sent);
+	rxe_sr_rx_report(sr, hdr, now);
+	if (telemetry)
+		rxe_telemetry_reserve(skb, telemetry);
 	return skb;
 }
 
@@ -105,31 +128,20 @@ static struct sk_buff *rxe_sr_copy(struct sk_buff *kept)
 struct sk_buff *rxe_sr_send(struct rxe_sr *sr, enum rxe_lane_id lane,
 			    struct sk_buff *skb, u64 now)
 {
-	struct rxe_sr_header *hdr;
-	u8 flags;
-
 	if (lane == RXE_LANE_SACK) {
-		rxe_sr_rx_report(sr, rxe_sr_tx_header(skb), now);
+		rxe_sr_fill_sack(sr, skb, now);
 		return skb;
 	}
 
 	if (lane != RXE_LANE_RESENDS && !(sr->agreed && rxe_sr_tx_keep(sr, skb)))
 		return skb;
 
-	flags = rxe_sr_tx_sent(sr, skb, now);
+	skb = rxe_sr_copy(sr, skb, rxe_sr_tx_sent(sr, skb, now), now);
 	rxe_sr_arm(sr);
-
-	skb = rxe_sr_copy(skb);
-	if (!skb)
-		return NULL;
-
-	if (lane == RXE_LANE_RESENDS)
+	if (skb && lane == RXE_LANE_RESENDS) {
 		rxe_tx_cb(skb)->resent = rxe_tx_cb(skb)->data;
-	rxe_tx_bth(skb)[RXE_BTH_SR_BYTE] |= flags;
-	hdr = rxe_sr_tx_header(skb);
-	hdr->seq = cpu_to_be32(rxe_tx_cb(skb)->seq);
-	hdr->time = cpu_to_be32(rxe_tx_cb(skb)->sent);
-	rxe_sr_rx_report(sr, hdr, now);
+		rxe_tx_cb(skb)->lost = true;
+	}
 	return skb;
 }
 
@@ -141,13 +153,24 @@ static bool rxe_sr_receive_sequenced(struct rxe_sr *sr, struct rxe_pkt_info *pkt
 	if (payload_size(pkt) < RXE_SR_HEADER_BYTES)
 		return false;
 
+	rxe_telemetry_save(sr, pkt);
 	pkt->paylen -= RXE_SR_HEADER_BYTES;
 	memcpy(&hdr, pkt->hdr + pkt->paylen - RXE_ICRC_SIZE, sizeof(hdr));
 	if (!rxe_sr_rx_packet(sr, pkt, &hdr, now))
 		return false;
 
-	rxe_sr_tx_report(sr, &hdr, now);
+	rxe_sr_tx_report(sr, &hdr, NULL, now);
 	return true;
+}
+
+static void rxe_sr_receive_sack(struct rxe_sr *sr, struct rxe_pkt_info *pkt, u64 now)
+{
+	struct rxe_cc_path path;
+	bool has_path = rxe_telemetry_read(sr, pkt, &path);
+
+	rxe_cc_check_signals(sr->flow, now);
+	rxe_sr_tx_report(sr, (void *)pkt->hdr + RXE_BTH_BYTES,
+			 has_path ? &path : NULL, now);
 }
 
 /*
@@ -159,134 +182,22 @@ bool rxe_sr_receive(struct rxe_flow *flow, struct rxe_pkt_info *pkt, u64 now)
 	bool ours = rxe_sr_claims(pkt);
 	struct rxe_sr *sr = flow->sr;
 
-	if (!sr || !sr->on)
-		return ours;
-
 	if (pkt->opcode == RXE_OPCODE_HELLO) {
-		rxe_hello_receive(sr, (void *)pkt->hdr + RXE_BTH_BYTES, now);
+		rxe_hello_receive(flow, (void *)pkt->hdr + RXE_BTH_BYTES, now);
 		return true;
 	}
+
+	if (!rxe_sr_is_on(flow))
+		return ours;
 
 	rxe_hello_heard(sr, now);
 	if (!ours)
 		return false;
 
 	if (pkt->opcode == RXE_OPCODE_SACK)
-		rxe_sr_tx_report(sr, (void *)pkt->hdr + RXE_BTH_BYTES, now);
+		rxe_sr_receive_sack(sr, pkt, now);
 	else if (!rxe_sr_receive_sequenced(sr, pkt, now))
 		rxe_nic_count(flow->nic, RXE_CNT_SR_INVALID);
 	rxe_sr_arm(sr);
 	return true;
-}
-
-static void rxe_sr_clear(struct rxe_sr *sr)
-{
-	rxe_sr_tx_clear(sr);
-	rxe_sr_rx_clear(sr);
-	sr->agreed = false;
-}
-
-/* Forgets both directions. Strays of the old ones fall outside the span. */
-void rxe_sr_restart(struct rxe_sr *sr)
-{
-	rxe_sr_clear(sr);
-	sr->rx.next = ((u32)sr->incarnation++ << 24) - RXE_SR_BEFORE_WRAP;
-	sr->nonce = get_random_u32_above(0);
-	sr->answered = false;
-	sr->stale_nonce = sr->peer_nonce;
-	sr->peer_nonce = 0;
-	sr->heard = 0;
-	sr->flow->recovery = RXEPLUS_RECOVERY_MODE_GBN;
-	sr->flow->fallback = RXEPLUS_FALLBACK_NO_ANSWER;
-}
-
-static struct rxe_sr *rxe_sr_alloc(struct rxe_flow *flow)
-{
-	struct rxe_sr *sr = kzalloc(sizeof(*sr), GFP_ATOMIC);
-
-	if (!sr)
-		return NULL;
-
-	sr->flow = flow;
-	xa_init(&sr->tx.kept);
-	xa_init(&sr->rx.early);
-	__skb_queue_head_init(&sr->tx.flight);
-	hrtimer_init(&sr->timer, CLOCK_MONOTONIC, HRTIMER_MODE_ABS_SOFT);
-	sr->timer.function = rxe_sr_timer;
-	sr->timer_at = RXE_NEVER;
-	return sr;
-}
-
-static bool rxe_sr_fits_link(struct rxe_qp *qp)
-{
-	u32 largest = rxe_opcode[IB_OPCODE_RC_RDMA_WRITE_ONLY_WITH_IMMEDIATE].length +
-		      qp->mtu + RXE_SR_HEADER_BYTES + RXE_ICRC_SIZE;
-	u32 ip = qp->pri_av.network_type == RXE_NETWORK_TYPE_IPV4 ?
-			 sizeof(struct iphdr) : sizeof(struct ipv6hdr);
-
-	return ip + sizeof(struct udphdr) + largest <=
-	       READ_ONCE(qp->flow.nic->ndev->mtu);
-}
-
-static void rxe_sr_offer(struct rxe_flow *flow, u64 now)
-{
-	flow->fallback = RXEPLUS_FALLBACK_MTU;
-	if (!rxe_sr_fits_link(flow_to_qp(flow)))
-		return;
-
-	flow->fallback = RXEPLUS_FALLBACK_NO_MEMORY;
-	WRITE_ONCE(flow->sr, flow->sr ?: rxe_sr_alloc(flow));
-	if (!flow->sr)
-		return;
-
-	flow->sr->on = true;
-	flow->sr->wary = false;
-	rxe_sr_restart(flow->sr);
-	rxe_hello_offer(flow->sr, now);
-}
-
-/* @qp has reached RTR. Takes the lock. */
-void rxe_sr_start(struct rxe_qp *qp)
-{
-	struct rxe_flow *flow = &qp->flow;
-	struct rxe_nic *nic = flow->nic;
-
-	spin_lock_bh(&nic->lock);
-	flow->rtt = (struct rxe_rtt){};
-	flow->recovery = RXEPLUS_RECOVERY_MODE_GBN;
-	flow->fallback = RXEPLUS_FALLBACK_NONE;
-	/* Loopback loses nothing. */
-	if (nic->recovery.mode == RXEPLUS_RECOVERY_MODE_SR &&
-	    qp_type(qp) == IB_QPT_RC &&
-	    !ether_addr_equal(nic->ndev->dev_addr, qp->pri_av.dmac))
-		rxe_sr_offer(flow, rxe_clock_now());
-	rxe_sched_unlock(nic);
-}
-
-/* What the peer still waits for leaves once more, and is not kept. */
-void rxe_sr_stop(struct rxe_flow *flow, u64 now)
-{
-	struct rxe_sr *sr = flow->sr;
-	struct sk_buff *sack;
-
-	if (!sr || !sr->on)
-		return;
-
-	if (sr->rx.sack_at)
-		rxe_sr_rx_sack(sr);
-	sack = __skb_dequeue(&flow->lanes[RXE_LANE_SACK].queue);
-	if (sack)
-		rxe_flow_send_direct(flow, rxe_sr_send(sr, RXE_LANE_SACK, sack, now));
-
-	rxe_sr_tx_salvage(sr);
-	rxe_sr_clear(sr);
-	sr->on = false;
-}
-
-/* Follows rxe_sr_stop(). */
-void rxe_sr_free(struct rxe_sr *sr)
-{
-	if (sr)
-		hrtimer_cancel(&sr->timer);
-	kfree(sr);
 }

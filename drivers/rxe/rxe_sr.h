@@ -13,6 +13,7 @@
 #define RXE_SR_H
 
 #include <rxeplus/sr_wire.h>
+#include <rxeplus/telemetry.h>
 
 #include "rxe_plus.h"
 
@@ -27,7 +28,8 @@ struct rxe_sr_tx {
 	struct sk_buff_head flight;	/* in the order of leaving */
 	u32 data_in_flight;
 	u32 requests_kept;
-	u32 unasked;		/* packets since one asked for a SACK */
+	u32 unasked;		/* data packets since one asked for a SACK */
+	u8 hops;		/* that the latest telemetry counted */
 
 	struct rxe_rack rack;
 	u64 last_sent;
@@ -50,16 +52,24 @@ struct rxe_sr_rx {
 	u16 marks;
 	u8 unreported;
 	u64 sack_at;		/* 0 if none is owed */
+
+	/* For the next SACK. */
+	u8 telemetry_bytes;
+	u8 telemetry[RXE_TELEMETRY_SLOTS * sizeof(struct rxe_telemetry_slot) +
+		     sizeof(struct rxe_telemetry_tail)];
 };
 
 /* Owned by its flow, from the first connection that offers it to cleanup. */
 struct rxe_sr {
 	struct rxe_flow *flow;
-	bool on;		/* from RTR until the QP is flushed */
-	bool agreed;		/* the peer takes sequenced packets */
+	bool on;		/* from either end's offer until the QP is flushed */
+	bool ready;		/* the peer takes sequenced packets */
+	bool agreed;		/* and we send them */
 	bool answered;		/* our nonce has come back */
 	bool wary;		/* of a hello that does not answer ours */
 	u8 incarnation;
+	u16 peer_features;
+	u32 spare_bytes;	/* of the link's MTU, in the largest packet */
 	u32 nonce;
 	u32 peer_nonce;
 	u32 stale_nonce;	/* of the peer's previous connection */
@@ -71,6 +81,11 @@ struct rxe_sr {
 	struct hrtimer timer;
 	u64 timer_at;
 };
+
+static inline bool rxe_sr_is_on(const struct rxe_flow *flow)
+{
+	return flow->sr && flow->sr->on;
+}
 
 static inline bool rxe_sr_agreed(const struct rxe_flow *flow)
 {
@@ -96,10 +111,28 @@ static inline unsigned long rxe_sr_slot(u32 seq)
 	return seq % RXE_SR_SPAN;
 }
 
-/* rxe_sr.c */
+/* Whether the algorithm depends on the pipe. READ responses have no other RTT. */
+static inline bool rxe_sr_carries_signals(const struct rxe_flow *flow)
+{
+	return rxe_flow_needs(flow) &
+	       (RXEPLUS_SIGNAL_ECHO | RXEPLUS_SIGNAL_TELEMETRY |
+		(flow->reads ? RXEPLUS_SIGNAL_RTT : 0));
+}
+
+static inline bool rxe_sr_wanted(const struct rxe_flow *flow)
+{
+	return flow->sr_by_mode || rxe_sr_carries_signals(flow);
+}
+
+/* rxe_sr_life.c */
+bool rxe_sr_open(struct rxe_flow *flow);
+void rxe_sr_review(struct rxe_flow *flow, u64 now);
+void rxe_sr_restart(struct rxe_sr *sr);
 void rxe_sr_stop(struct rxe_flow *flow, u64 now);
 void rxe_sr_free(struct rxe_sr *sr);			/* sleeps */
-void rxe_sr_restart(struct rxe_sr *sr);
+
+/* rxe_sr.c */
+enum hrtimer_restart rxe_sr_timer(struct hrtimer *timer);
 bool rxe_sr_has_room(const struct rxe_sr *sr, const struct sk_buff *skb);
 void rxe_sr_charge(struct rxe_sr *sr, int bytes);
 struct sk_buff *rxe_sr_build(struct rxe_sr *sr, u8 opcode);
@@ -113,7 +146,9 @@ void rxe_hello_offer(struct rxe_sr *sr, u64 now);
 void rxe_hello_heard(struct rxe_sr *sr, u64 now);
 void rxe_hello_announce(struct rxe_flow *flow, u64 now);
 bool rxe_hello_is_awaited(const struct rxe_flow *flow);
-void rxe_hello_receive(struct rxe_sr *sr, const struct rxe_hello *hello, u64 now);
+void rxe_hello_settle(struct rxe_sr *sr);
+void rxe_hello_receive(struct rxe_flow *flow, const struct rxe_hello *hello,
+		       u64 now);
 
 /* rxe_sr_tx.c */
 void rxe_sr_tx_clear(struct rxe_sr *sr);
@@ -122,7 +157,8 @@ bool rxe_sr_tx_may_send(const struct rxe_sr *sr, enum rxe_lane_id lane,
 			const struct sk_buff *skb);
 bool rxe_sr_tx_keep(struct rxe_sr *sr, struct sk_buff *skb);
 u8 rxe_sr_tx_sent(struct rxe_sr *sr, struct sk_buff *skb, u64 now);
-void rxe_sr_tx_report(struct rxe_sr *sr, const struct rxe_sr_header *hdr, u64 now);
+void rxe_sr_tx_report(struct rxe_sr *sr, const struct rxe_sr_header *hdr,
+		      const struct rxe_cc_path *path, u64 now);
 u64 rxe_sr_tx_deadline(const struct rxe_sr *sr);
 void rxe_sr_tx_expire(struct rxe_sr *sr, u64 now);
 
@@ -132,5 +168,12 @@ bool rxe_sr_rx_packet(struct rxe_sr *sr, struct rxe_pkt_info *pkt,
 		      const struct rxe_sr_header *hdr, u64 now);
 void rxe_sr_rx_sack(struct rxe_sr *sr);
 void rxe_sr_rx_report(struct rxe_sr *sr, struct rxe_sr_header *hdr, u64 now);
+
+/* rxe_telemetry.c */
+u32 rxe_telemetry_wanted(const struct rxe_sr *sr);
+void rxe_telemetry_reserve(struct sk_buff *skb, u32 bytes);
+void rxe_telemetry_save(struct rxe_sr *sr, struct rxe_pkt_info *pkt);
+bool rxe_telemetry_read(struct rxe_sr *sr, struct rxe_pkt_info *sack,
+			struct rxe_cc_path *path);
 
 #endif /* RXE_SR_H */

@@ -24,8 +24,10 @@ static void rxe_hello_send(struct rxe_sr *sr, const struct rxe_hello *answered,
 
 	*(struct rxe_hello *)(rxe_tx_bth(skb) + RXE_BTH_BYTES) = (struct rxe_hello){
 		.version = RXE_HELLO_VERSION,
-		.flags = sr->answered ? 0 : RXE_HELLO_ASKS,
-		.features = cpu_to_be16(RXE_HELLO_FEATURE_SR),
+		.flags = (sr->answered ? 0 : RXE_HELLO_ASKS) |
+			 (rxe_sr_carries_signals(sr->flow) ? RXE_HELLO_NEEDS_SIGNALS : 0),
+		.features = cpu_to_be16(RXE_HELLO_FEATURE_SR |
+					RXE_HELLO_FEATURE_TELEMETRY),
 		.nonce = cpu_to_be32(sr->nonce),
 		.nonce_echo = answered ? answered->nonce : 0,
 		.start = cpu_to_be32(sr->rx.next),
@@ -53,7 +55,7 @@ bool rxe_hello_is_awaited(const struct rxe_flow *flow)
 {
 	const struct rxe_sr *sr = flow->sr;
 
-	return sr && sr->on && !sr->agreed && sr->heard < RXE_HELLO_HOPE;
+	return sr && sr->on && !sr->ready && sr->heard < RXE_HELLO_HOPE;
 }
 
 /*
@@ -66,16 +68,22 @@ void rxe_hello_announce(struct rxe_flow *flow, u64 now)
 		rxe_hello_offer(flow->sr, now);
 }
 
-static void rxe_hello_agree(struct rxe_sr *sr, const struct rxe_hello *hello)
+/* Once we number our packets we go on, even if the reason has gone. */
+void rxe_hello_settle(struct rxe_sr *sr)
 {
+	if (!rxe_sr_wanted(sr->flow))
+		return;
+
+	sr->flow->fallback = RXEPLUS_FALLBACK_NO_ANSWER;
+	if (!sr->ready)
+		return;
+
 	sr->agreed = true;
-	sr->tx.next = be32_to_cpu(hello->start);
-	sr->tx.acked = sr->tx.next;
 	sr->flow->recovery = RXEPLUS_RECOVERY_MODE_SR;
 	sr->flow->fallback = RXEPLUS_FALLBACK_NONE;
 }
 
-void rxe_hello_receive(struct rxe_sr *sr, const struct rxe_hello *hello, u64 now)
+static void rxe_hello_take(struct rxe_sr *sr, const struct rxe_hello *hello, u64 now)
 {
 	bool answers = be32_to_cpu(hello->nonce_echo) == sr->nonce;
 	bool asks = hello->flags & RXE_HELLO_ASKS;
@@ -93,7 +101,7 @@ void rxe_hello_receive(struct rxe_sr *sr, const struct rxe_hello *hello, u64 now
 	 * The peer has been reset and connected again, or one of its hellos is
 	 * stale. Only an answer can tell; trusting less would loop.
 	 */
-	if (nonce != sr->peer_nonce && (sr->agreed || sr->rx.started)) {
+	if (nonce != sr->peer_nonce && (sr->ready || sr->rx.started)) {
 		rxe_sr_restart(sr);
 		sr->wary = true;
 		answers = false;
@@ -106,8 +114,24 @@ void rxe_hello_receive(struct rxe_sr *sr, const struct rxe_hello *hello, u64 now
 		rxe_rtt_sample(&sr->flow->rtt,
 			       (u32)(now - be32_to_cpu(hello->echo)) ?: 1);
 	}
-	if (!sr->agreed && (answers || !sr->wary))
-		rxe_hello_agree(sr, hello);
+	if (!sr->ready && (answers || !sr->wary)) {
+		sr->ready = true;
+		sr->peer_features = be16_to_cpu(hello->features);
+		sr->tx.next = be32_to_cpu(hello->start);
+		sr->tx.acked = sr->tx.next;
+	}
+	rxe_hello_settle(sr);
 	if (asks)
 		rxe_hello_send(sr, hello, now);
+}
+
+/* A receiver serves its peer's algorithm whatever its own mode, as with CNPs. */
+void rxe_hello_receive(struct rxe_flow *flow, const struct rxe_hello *hello, u64 now)
+{
+	if (!rxe_sr_is_on(flow) &&
+	    !(hello->flags & RXE_HELLO_NEEDS_SIGNALS && rxe_sr_open(flow)))
+		return;
+
+	rxe_hello_take(flow->sr, hello, now);
+	rxe_cc_check_signals(flow, now);
 }

@@ -23,6 +23,7 @@ void rxe_sr_rx_clear(struct rxe_sr *sr)
 	__skb_queue_purge(&sr->flow->lanes[RXE_LANE_SACK].queue);
 	rx->started = false;
 	rx->marks = 0;
+	rx->telemetry_bytes = 0;
 	rx->sack_at = 0;
 }
 

@@ -50,6 +50,7 @@ void rxe_sr_tx_clear(struct rxe_sr *sr)
 		rxe_sr_forget(sr, skb);
 		consume_skb(skb);
 	}
+	tx->hops = 0;
 	tx->marks = 0;
 	tx->probes = 0;
 	tx->probe_waits = false;
@@ -106,6 +107,17 @@ bool rxe_sr_tx_keep(struct rxe_sr *sr, struct sk_buff *skb)
 	return true;
 }
 
+/* At least twice a window, so that one half is sent while the other is reported. */
+static bool rxe_sr_wants_sack(const struct rxe_sr *sr)
+{
+	const struct rxe_sr_tx *tx = &sr->tx;
+	u32 every = sr->flow->cc.ack_every;
+
+	if (every && (tx->unasked >= every || tx->unasked >= tx->data_in_flight))
+		return true;
+	return !rxe_sr_window_holds(sr, 2 * tx->unasked);
+}
+
 /* A copy of @skb leaves. Returns the flags for its BTH. */
 u8 rxe_sr_tx_sent(struct rxe_sr *sr, struct sk_buff *skb, u64 now)
 {
@@ -121,10 +133,9 @@ u8 rxe_sr_tx_sent(struct rxe_sr *sr, struct sk_buff *skb, u64 now)
 	tx->data_in_flight += cb->data;
 	tx->unasked += cb->data;
 
-	/* Twice a window, so that one half is sent while the other is reported. */
 	if (resend)
 		tx->probe_waits = false;
-	else if (rxe_sr_window_holds(sr, 2 * tx->unasked))
+	else if (!cb->data || !rxe_sr_wants_sack(sr))
 		return RXE_BTH_SEQUENCED;
 
 	tx->unasked = 0;
@@ -246,12 +257,13 @@ static u64 rxe_sr_take_echo(struct rxe_sr *sr, const struct rxe_sr_header *hdr,
 }
 
 /* Reads the half of a header that speaks of our packets. */
-void rxe_sr_tx_report(struct rxe_sr *sr, const struct rxe_sr_header *hdr, u64 now)
+void rxe_sr_tx_report(struct rxe_sr *sr, const struct rxe_sr_header *hdr,
+		      const struct rxe_cc_path *path, u64 now)
 {
 	u32 ack = be32_to_cpu(hdr->ack);
 	u32 latest = rxe_seq_expand(be16_to_cpu(hdr->latest), ack);
 	u64 sack = be64_to_cpu(hdr->sack);
-	struct rxe_cc_event ev = { .now = now };
+	struct rxe_cc_event ev = { .now = now, .path = path };
 	struct rxe_sr_tx *tx = &sr->tx;
 	s16 marks;
 
@@ -275,7 +287,7 @@ void rxe_sr_tx_report(struct rxe_sr *sr, const struct rxe_sr_header *hdr, u64 no
 	}
 
 	ev.rtt = rxe_sr_take_echo(sr, hdr, now);
-	if (ev.bytes || ev.marked)
+	if (ev.bytes || ev.marked || ev.path)
 		rxe_cc_call(sr->flow, RXE_CC_ACKED, &ev);
 
 	/* A peer that sends on but does not hear us must not speed up probes. */

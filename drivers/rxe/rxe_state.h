@@ -138,6 +138,9 @@ struct rxe_flow {
 	struct rxe_rtt rtt;
 
 	struct rxe_sr *sr;	/* owned; NULL if it was never offered */
+	bool connected;		/* an RC QP with a peer on the wire, until flushed */
+	bool sr_by_mode;	/* of the device, when it connected */
+	bool reads;		/* a READ has passed, in either direction */
 	enum rxeplus_recovery_mode recovery;
 	enum rxeplus_fallback fallback;
 
@@ -154,6 +157,7 @@ struct rxe_flow {
 
 	struct rxe_cc_config *own_cc;	/* owned; NULL follows the device */
 	struct rxe_cc cc;
+	u32 missing;		/* signals that the algorithm waits for */
 	u64 next_cnp;
 
 	u64 retries;

@@ -114,10 +114,13 @@ static bool rxe_window_wants_ack(const struct rxe_flow *flow)
 {
 	const struct rxe_window *win = &flow->window;
 	u32 unasked = (win->next - win->asked) & BTH_PSN_MASK;
+	u32 every = rxe_sr_agreed(flow) ? 0 : flow->cc.ack_every;
 
-	if (unasked >= RXE_MAX_PKT_PER_ACK || rxe_window_fills(flow, 2 * unasked))
+	if (unasked >= min_not_zero(every, (u32)RXE_MAX_PKT_PER_ACK) ||
+	    rxe_window_fills(flow, 2 * unasked))
 		return true;
-	return rxe_window_full(flow) && rxe_psn_diff(win->asked, win->acked) <= 0;
+	return (every || rxe_window_full(flow)) &&
+	       rxe_psn_diff(win->asked, win->acked) <= 0;
 }
 
 static void rxe_window_probe(struct rxe_window *win, u32 psn, u64 now)

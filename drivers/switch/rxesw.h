@@ -39,6 +39,7 @@ struct rxesw_port_config {
 	u64 seed;
 	u32 headroom;
 	bool headroom_is_set;
+	bool telemetry;
 	u8 prio_pfc;
 	u8 prio_ecn;
 	struct rxesw_ecn ecn;
@@ -70,6 +71,8 @@ struct rxesw_port {
 	struct rnd_state rnd;
 	struct rxesw_queue queues[RXE_PRIOS];
 	struct rxe_pace link_free;
+	u32 wire_bytes;			/* ever, for telemetry */
+	u16 id;				/* its part of a path's */
 	struct rxesw_faults faults;
 
 	/* Under the qdisc's lock alone. */

@@ -6,27 +6,14 @@
  * seen, so neither its action nor the other rules can change it.
  */
 
-#include <linux/if_vlan.h>
 #include <linux/math64.h>
-#include <linux/udp.h>
 #include <net/inet_ecn.h>
 #include <net/ip.h>
-#include <rdma/ib_pack.h>
-#include <rdma/ib_verbs.h>
 
 #include "rxesw_fault.h"
+#include "rxesw_roce.h"
 
 #define RXESW_CERTAIN		1000000000000ULL
-#define RXESW_ICRC_BYTES	4
-
-/* Offsets count from skb->data. */
-struct rxesw_roce {
-	bool ipv6;
-	u8 opcode;
-	u32 udp;
-	u32 past_bth;
-	u32 icrc;
-};
 
 /* Output @n of SplitMix64, which unlike prandom is good from small seeds. */
 static u64 rxesw_random(u64 seed, u64 n)
@@ -42,51 +29,6 @@ static u64 rxesw_random(u64 seed, u64 n)
 u64 rxesw_fault_default_seed(u64 port_seed, unsigned int position)
 {
 	return rxesw_random(port_seed, position + 1) >> 32;
-}
-
-static bool rxesw_find_udp(const struct sk_buff *skb, struct rxesw_roce *roce)
-{
-	int offset = skb_network_offset(skb);
-	struct ipv6hdr ip6;
-	struct iphdr ip;
-
-	if (offset < 0)
-		return false;
-
-	switch (skb_protocol(skb, true)) {
-	case htons(ETH_P_IP):
-		if (skb_copy_bits(skb, offset, &ip, sizeof(ip)))
-			return false;
-		roce->ipv6 = false;
-		roce->udp = offset + ip.ihl * 4;
-		return ip.ihl * 4 >= sizeof(ip) && ip.protocol == IPPROTO_UDP &&
-		       !ip_is_fragment(&ip);
-	case htons(ETH_P_IPV6):
-		if (skb_copy_bits(skb, offset, &ip6, sizeof(ip6)))
-			return false;
-		roce->ipv6 = true;
-		roce->udp = offset + sizeof(ip6);
-		return ip6.nexthdr == IPPROTO_UDP;
-	default:
-		return false;
-	}
-}
-
-static bool rxesw_parse_roce(const struct sk_buff *skb, struct rxesw_roce *roce)
-{
-	struct udphdr udp;
-	u32 end;
-
-	if (!rxesw_find_udp(skb, roce) ||
-	    skb_copy_bits(skb, roce->udp, &udp, sizeof(udp)) ||
-	    udp.dest != htons(ROCE_V2_UDP_DPORT))
-		return false;
-
-	end = roce->udp + ntohs(udp.len);
-	roce->past_bth = roce->udp + sizeof(udp) + IB_BTH_BYTES;
-	roce->icrc = end - RXESW_ICRC_BYTES;
-	return end <= skb->len && end >= roce->past_bth + RXESW_ICRC_BYTES &&
-	       !skb_copy_bits(skb, roce->udp + sizeof(udp), &roce->opcode, 1);
 }
 
 static u64 rxesw_fault_draw(const struct rxesw_fault *rule)

@@ -9,6 +9,9 @@
 
 #include "rxesw.h"
 
+#define CREATE_TRACE_POINTS
+#include <trace/events/rxesw.h>
+
 /* The most that automatic headroom allows for a neighbour's slow CPU. */
 #define RXESW_CPU_HEADROOM	SZ_128K
 
@@ -105,6 +108,7 @@ static int rxesw_init(struct Qdisc *sch, struct nlattr *opt,
 
 	rxe_clock_get();
 	port->sch = sch;
+	port->id = get_random_u16();
 	qdisc_watchdog_init(&port->timer, sch);
 	__skb_queue_head_init(&port->wire);
 	port->late = RB_ROOT_CACHED;
@@ -119,6 +123,7 @@ static int rxesw_init(struct Qdisc *sch, struct nlattr *opt,
 	port->config = (struct rxesw_port_config){
 		.speed = rxe_link_speed(ndev),
 		.seed = ndev->ifindex,
+		.telemetry = true,
 		.prio_ecn = U8_MAX,
 		.ecn.pmax = RXESW_PPM / 5,
 	};

@@ -122,7 +122,8 @@ static int rxesw_config_fill(struct sk_buff *msg, const struct rxesw_port_config
 	       nla_put_u32(msg, RXEPLUS_A_SWITCH_PORT_ECN_MIN_BYTES, c->ecn.min) ?:
 	       nla_put_u32(msg, RXEPLUS_A_SWITCH_PORT_ECN_MAX_BYTES, c->ecn.max) ?:
 	       nla_put_u32(msg, RXEPLUS_A_SWITCH_PORT_ECN_PMAX_PPM, c->ecn.pmax) ?:
-	       rxe_nl_put_u64(msg, RXEPLUS_A_SWITCH_PORT_SEED, c->seed);
+	       rxe_nl_put_u64(msg, RXEPLUS_A_SWITCH_PORT_SEED, c->seed) ?:
+	       nla_put_u32(msg, RXEPLUS_A_SWITCH_PORT_TELEMETRY, c->telemetry);
 }
 
 static int rxesw_port_fill(struct sk_buff *msg, struct net *net, int ifindex)
@@ -158,6 +159,7 @@ static int rxesw_config_parse(struct genl_info *info, const struct rxesw_port *p
 	rxe_nl_update(c->ecn.max, tb[RXEPLUS_A_SWITCH_PORT_ECN_MAX_BYTES], u32);
 	rxe_nl_update(c->ecn.pmax, tb[RXEPLUS_A_SWITCH_PORT_ECN_PMAX_PPM], u32);
 	rxe_nl_update(c->seed, tb[RXEPLUS_A_SWITCH_PORT_SEED], u64);
+	rxe_nl_update(c->telemetry, tb[RXEPLUS_A_SWITCH_PORT_TELEMETRY], u32);
 
 	if (tb[RXEPLUS_A_SWITCH_PORT_HEADROOM_BYTES]) {
 		if (tb[RXEPLUS_A_SWITCH_PORT_HEADROOM_AUTO]) {

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The pause frames that a switch port sends and obeys. */
 
+#include <trace/events/rxesw.h>
+
 #include "rxesw.h"
 
 static bool rxesw_wants_pause(const struct rxesw_port *port, int prio)
@@ -55,10 +57,11 @@ struct sk_buff *rxesw_pfc_frame(struct rxesw_port *port, u64 now)
 
 		req.prios |= BIT(prio);
 		queue->refresh_at = 0;
-		if (!rxesw_wants_pause(port, prio))
+		req.quanta[prio] = rxesw_wants_pause(port, prio) ? RXE_PFC_QUANTA_MAX : 0;
+		trace_rxesw_pause(ndev, prio, true, req.quanta[prio]);
+		if (!req.quanta[prio])
 			continue;
 
-		req.quanta[prio] = RXE_PFC_QUANTA_MAX;
 		queue->refresh_at = now + rxe_pause_ns(RXE_PFC_QUANTA_MAX / 2,
 						       port->config.speed);
 		queue->tx_pause++;
@@ -83,6 +86,7 @@ static void rxesw_pfc_obey(struct rxesw_port *port,
 		if (!(req->prios & port->config.prio_pfc & BIT(prio)))
 			continue;
 
+		trace_rxesw_pause(qdisc_dev(port->sch), prio, false, req->quanta[prio]);
 		queue->rx_pause += !!req->quanta[prio];
 		rxe_pause_load(&queue->pause, now,
 			       rxe_pause_ns(req->quanta[prio], port->config.speed),

@@ -11,8 +11,10 @@
 
 #include <linux/if_vlan.h>
 #include <net/inet_ecn.h>
+#include <trace/events/rxesw.h>
 
 #include "rxesw.h"
+#include "rxesw_roce.h"
 
 struct rxesw_cb {
 	u64 time;		/* when it was queued; on the wire, when it arrives */
@@ -125,6 +127,21 @@ static struct sk_buff *rxesw_release(struct rxesw_port *port, int prio)
 	return skb;
 }
 
+static void rxesw_count_drop(struct rxesw_port *port, int prio, enum rxesw_drop cause)
+{
+	static const char * const names[RXESW_DROPS] = {
+		[RXESW_DROP_THRESHOLD] = "threshold",
+		[RXESW_DROP_BUFFER] = "buffer",
+		[RXESW_DROP_HEADROOM] = "headroom",
+		[RXESW_DROP_FLUSH] = "flush",
+		[RXESW_DROP_INJECTED] = "injected",
+	};
+
+	port->queues[prio].drops[cause]++;
+	trace_rxesw_drop(qdisc_dev(port->sch), prio, names[cause],
+			 port->queues[prio].backlog);
+}
+
 static bool rxesw_store(struct rxesw_port *port, struct sk_buff *skb)
 {
 	int prio = rxesw_priority(port->sw, skb);
@@ -132,7 +149,7 @@ static bool rxesw_store(struct rxesw_port *port, struct sk_buff *skb)
 	struct rxesw_queue *queue = &port->queues[prio];
 
 	if (drop != RXESW_ADMITTED) {
-		queue->drops[drop]++;
+		rxesw_count_drop(port, prio, drop);
 		return false;
 	}
 
@@ -169,8 +186,32 @@ static void rxesw_mark(struct rxesw_port *port, struct sk_buff *skb, int prio)
 
 	if (ppm && port->config.prio_ecn & BIT(prio) &&
 	    reciprocal_scale(prandom_u32_state(&port->rnd), RXESW_PPM) < ppm &&
-	    !skb_cow_head(skb, 0) && INET_ECN_set_ce(skb))
+	    !skb_cow_head(skb, 0) && INET_ECN_set_ce(skb)) {
 		queue->marked++;
+		trace_rxesw_mark(qdisc_dev(port->sch), prio,
+				 ppm < RXESW_PPM ? "ramp" : "above-max", queue->backlog);
+	}
+}
+
+/* Writes the port's state into a packet that has just been serialised. */
+static void rxesw_report(struct rxesw_port *port, struct sk_buff *skb)
+{
+	struct rxe_telemetry_slot slot;
+	struct rxesw_roce roce;
+	u64 backlog = 0;
+	int prio;
+
+	if (!port->config.telemetry || !rxesw_parse_roce(skb, &roce) ||
+	    !roce.telemetry_bytes)
+		return;
+
+	for (prio = 0; prio < RXE_PRIOS; prio++)
+		backlog += port->queues[prio].backlog;
+	slot.time = cpu_to_be32(port->link_free.ns);
+	slot.sent = cpu_to_be32(port->wire_bytes);
+	slot.queue = cpu_to_be16(rxe_telemetry_pack_queue(backlog));
+	slot.rate = cpu_to_be16(rxe_telemetry_pack_rate(port->config.speed));
+	rxesw_stamp(skb, &roce, &slot, port->id);
 }
 
 /* Gives @skb, which has been waiting since @ready, its time on the link. */
@@ -178,10 +219,10 @@ static void rxesw_serialise(struct rxesw_port *port, struct sk_buff *skb,
 			    u64 ready, u64 now)
 {
 	u64 start = rxe_clock_backdate(max(port->link_free.ns, ready), now);
+	u32 bytes = rxesw_bytes(skb) + rxesw_frames(skb) * RXE_WIRE_GAP;
 
-	rxe_pace_advance(&port->link_free, start,
-			 rxesw_bytes(skb) + rxesw_frames(skb) * RXE_WIRE_GAP,
-			 port->config.speed);
+	rxe_pace_advance(&port->link_free, start, bytes, port->config.speed);
+	port->wire_bytes += bytes;
 	rxesw_cb(skb)->time = port->link_free.ns + port->config.delay;
 }
 
@@ -220,7 +261,7 @@ static void rxesw_propagate_with_faults(struct rxesw_port *port,
 	}
 
 	if (fate.drop) {
-		port->queues[prio].drops[RXESW_DROP_INJECTED]++;
+		rxesw_count_drop(port, prio, RXESW_DROP_INJECTED);
 		qdisc_qstats_drop(port->sch);
 		qdisc_qstats_backlog_dec(port->sch, skb);
 		port->sch->q.qlen--;
@@ -294,6 +335,7 @@ static bool rxesw_send_packet(struct rxesw_port *port, u64 now)
 		queue->tx_bytes += rxesw_bytes(skb);
 		rxesw_serialise(port, skb,
 				max(rxesw_cb(skb)->time, queue->pause.until), now);
+		rxesw_report(port, skb);
 		rxesw_propagate_with_faults(port, skb, prio);
 		return true;
 	}
@@ -377,7 +419,7 @@ void rxesw_reset(struct Qdisc *sch)
 	for (prio = 0; prio < RXE_PRIOS; prio++) {
 		struct rxesw_queue *queue = &port->queues[prio];
 
-		for (; queue->backlog; queue->drops[RXESW_DROP_FLUSH]++)
+		for (; queue->backlog; rxesw_count_drop(port, prio, RXESW_DROP_FLUSH))
 			__skb_queue_tail(&dropped, rxesw_release(port, prio));
 		rxe_pause_cancel(&queue->pause, rxe_clock_now());
 		queue->refresh_at = 0;

@@ -7,21 +7,16 @@
 #ifndef RXEPLUS_CC_H
 #define RXEPLUS_CC_H
 
-#include <linux/math64.h>
 #include <linux/module.h>
 #include <linux/types.h>
+#include <rxeplus/cc_math.h>
 #include <uapi/linux/rxeplus.h>
 
 #define RXE_CC_NAME_MAX		16
 #define RXE_CC_PARAM_NAME_MAX	48
 #define RXE_CC_PARAMS_MAX	32
 #define RXE_CC_PRIV_SIZE	192
-
-#define RXE_KBPS		1000ULL
-#define RXE_MBPS		1000000ULL
-#define RXE_GBPS		1000000000ULL
-#define RXE_USEC		1000ULL
-#define RXE_SEC			1000000000ULL
+#define RXE_CC_HOPS		8
 
 #define RXE_CC_RATE_MIN		RXE_KBPS
 #define RXE_CC_RATE_MAX		(1600 * RXE_GBPS)
@@ -44,6 +39,9 @@ struct rxe_cc_port {
  * @window: out; bytes that may be unacknowledged, at first 0 for no limit.
  *	A PSN counts as @mtu bytes. One packet may always be in flight.
  * @timer: out; when to call &rxe_cc_ops.timer, or 0
+ * @routers: how many the peer's packets cross, as their TTL suggests
+ * @ack_every: out; ask for an ACK after so many packets, and whenever none is
+ *	on its way. At first 0, for as seldom as the window allows.
  * @priv: the algorithm's own, zeroed before &rxe_cc_ops.init
  */
 struct rxe_cc {
@@ -55,7 +53,36 @@ struct rxe_cc {
 	u64 window;
 	u64 timer;
 
+	u32 routers;
+	u32 ack_every;
+
 	u64 priv[RXE_CC_PRIV_SIZE / sizeof(u64)];
+};
+
+/**
+ * struct rxe_cc_hop - a switch port, as a packet left it
+ * @rate: of its link
+ * @queue: the bytes that stayed behind, to 11 bits
+ * @time: on the switch's own clock; wraps
+ * @sent: the bytes that the port has put on the wire; wraps
+ */
+struct rxe_cc_hop {
+	u64 rate;
+	u64 queue;
+	u32 time;
+	u32 sent;
+};
+
+/**
+ * struct rxe_cc_path - the telemetry of one packet
+ * @id: differs between paths, as a 16-bit hash does
+ * @hops: how many of @hop are valid; at least 1
+ * @hop: from the sender on
+ */
+struct rxe_cc_path {
+	u16 id;
+	u8 hops;
+	struct rxe_cc_hop hop[RXE_CC_HOPS];
 };
 
 /**
@@ -65,7 +92,8 @@ struct rxe_cc {
  * @rtt: acked: a round trip that this ACK measured, or 0
  * @paused: paused: for how long the queue pair was held
  * @marked: acked: the data that the peer newly reports as marked, counted as
- *	@bytes is. Only selective repeat reports marks.
+ *	@bytes is. Needs %RXEPLUS_SIGNAL_ECHO.
+ * @path: acked: telemetry, if this ACK has any. Needs %RXEPLUS_SIGNAL_TELEMETRY.
  */
 struct rxe_cc_event {
 	u64 now;
@@ -73,6 +101,7 @@ struct rxe_cc_event {
 	u64 rtt;
 	u64 paused;
 	u64 marked;
+	const struct rxe_cc_path *path;
 };
 
 /**
@@ -102,11 +131,12 @@ typedef void rxe_cc_handler(struct rxe_cc *cc, const struct rxe_cc_event *ev);
  * @name: lower case; the module rxe_cc_NAME is loaded on demand
  * @help: one line
  * @owner: pinned while a device or a queue pair uses the algorithm
- * @needs: &enum rxeplus_signal; %RXEPLUS_SIGNAL_CNP makes packets ECN-capable
+ * @needs: &enum rxeplus_signal. CNP and ECHO make packets ECN-capable. While a
+ *	signal is missing, only @init is called.
  * @params: the parameters
  * @nr_params: how many
- * @init: the queue pair is new, or its algorithm, a parameter, its MTU or the
- *	port has changed
+ * @init: the queue pair is new, or its algorithm, a parameter, its MTU, the
+ *	port or the missing signals have changed
  * @sent: a data packet leaves
  * @acked: the peer has acknowledged more
  * @cnp: the peer saw a congestion mark
@@ -155,10 +185,28 @@ static inline u64 rxe_cc_by_rtt(u64 def, const struct rxe_cc_port *port)
 	return mul_u64_u64_div_u64(def, port->base_rtt, RXE_CC_NOMINAL_RTT);
 }
 
-/* The bytes that @rate carries in @ns. */
-static inline u64 rxe_cc_bytes(u64 rate, u64 ns)
+static inline u64 rxe_cc_bdp(const struct rxe_cc_port *port)
 {
-	return mul_u64_u64_div_u64(rate, ns, 8 * RXE_SEC);
+	return rxe_cc_bytes(port->speed, port->base_rtt);
+}
+
+/* A window with room for a queue that signals, and no more. */
+static inline u64 rxe_cc_at_least_4_bdp(u64 def, const struct rxe_cc_port *port)
+{
+	return max(def, 4 * rxe_cc_bdp(port));
+}
+
+/* Sends at @rate, with the window that it fills in a base RTT. */
+static inline void rxe_cc_pace_window(struct rxe_cc *cc, u64 rate)
+{
+	cc->rate = min(rate, cc->port->speed);
+	cc->window = max_t(u64, rxe_cc_bytes(rate, cc->port->base_rtt), 1);
+}
+
+/* Whether the ACK @ev times a packet that left at or after @time. */
+static inline bool rxe_cc_sent_since(const struct rxe_cc_event *ev, u64 time)
+{
+	return ev->rtt && ev->now - ev->rtt >= time;
 }
 
 /* Makes a module of the algorithm @ops, whose private area is a @state. */

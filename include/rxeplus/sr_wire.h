@@ -13,6 +13,8 @@
 #define RXE_BTH_SR_BYTE		8
 #define RXE_BTH_SEQUENCED	0x01	/* a header precedes the ICRC */
 #define RXE_BTH_SACK_NOW	0x02
+#define RXE_BTH_TELEMETRY	0x04	/* it follows the ICRC */
+#define RXE_BTH_NO_CNP		0x08	/* the header's count of marks will do */
 
 /* How far a sender may run ahead of the cumulative ACK, in packets. */
 #define RXE_SR_SPAN		8192
@@ -34,7 +36,9 @@ struct rxe_sr_header {
 
 #define RXE_HELLO_VERSION	1
 #define RXE_HELLO_ASKS		0x01	/* for a hello in return */
+#define RXE_HELLO_NEEDS_SIGNALS	0x02	/* so answer whatever your own mode */
 #define RXE_HELLO_FEATURE_SR	0x0001
+#define RXE_HELLO_FEATURE_TELEMETRY 0x0002
 
 struct rxe_hello {
 	u8 version;

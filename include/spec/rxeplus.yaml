@@ -27,12 +27,12 @@ definitions:
     name: unit
     type: enum
     doc: The unit of an algorithm's parameter.
-    entries: [none, bytes, ns, bps]
+    entries: [none, bytes, ns, bps, ppm]
   -
     name: signal
     type: flags
     doc: What an algorithm needs from the fabric.
-    entries: [cnp, rtt]
+    entries: [cnp, rtt, echo, telemetry]
   -
     name: qp-type
     type: enum
@@ -56,6 +56,10 @@ definitions:
     type: enum
     doc: What a fault rule does to a packet that it hits.
     entries: [drop, mark, delay, duplicate, corrupt]
+  -
+    name: toggle
+    type: enum
+    entries: ["off", "on"]
 
 attribute-sets:
   -
@@ -311,6 +315,11 @@ attribute-sets:
         name: marks-echoed
         doc: Its packets that the peer reported as marked, under selective repeat.
         type: u64
+      -
+        name: missing
+        doc: Signals that the algorithm needs and does not get. Until it does, it rests.
+        type: u32
+        enum: signal
   -
     name: switch
     attributes:
@@ -468,6 +477,11 @@ attribute-sets:
         type: nest
         nested-attributes: queue
         multi-attr: true
+      -
+        name: telemetry
+        doc: Whether the port fills its slot in the packets that have one.
+        type: u32
+        enum: toggle
   -
     name: recovery
     attributes:
@@ -670,6 +684,7 @@ operations:
             - fallback
             - held-bytes
             - marks-echoed
+            - missing
       dump:
         request:
           attributes: [dev]
@@ -718,6 +733,7 @@ operations:
             - ecn-pmax-ppm
             - seed
             - queue
+            - telemetry
       dump:
         reply: *switch-port-reply
     -
@@ -739,6 +755,7 @@ operations:
             - ecn-max-bytes
             - ecn-pmax-ppm
             - seed
+            - telemetry
     -
       name: recovery-get
       doc: A device's loss recovery, or every device's.

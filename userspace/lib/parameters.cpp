@@ -18,6 +18,7 @@ Scale scale_of(const Json& parameter) {
   const Json unit = parameter.value("unit", Json());
   if (unit == "ns") return {Unit::ns, bare::us};
   if (unit == "bps") return {Unit::bps, bare::mbps};
+  if (unit == "ppm") return {Unit::ppm, 1'000'000};
   return {unit == "bytes" ? Unit::bytes : Unit::none, 1};
 }
 

@@ -67,6 +67,7 @@ Json present_parameter(const Json& parameter) {
     shown[number] = rxeplus::parameter_number(parameter, number);
   if (shown["unit"] == "ns") shown["unit"] = "us";
   if (shown["unit"] == "bps") shown["unit"] = "Mb/s";
+  if (shown["unit"] == "ppm") shown["unit"] = "ratio";
   return shown;
 }
 

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "configuration.h"
 
+#include "preset.h"
 #include "routes.h"
 #include "rxeplus/units.h"
 
@@ -18,8 +19,6 @@ using rxeplus::Json;
 using rxeplus::Object;
 using rxeplus::Setting;
 using rxeplus::Settings;
-
-constexpr uint64_t full_frame = path_mtu + packet_overhead;
 
 constexpr std::array<std::pair<std::string_view, Object>, 6> objects{{
     {"port", Object::port},
@@ -82,44 +81,12 @@ Json parsed(Object object, const Settings& settings) {
   return rxeplus::parse_settings(object, settings, Json::object());
 }
 
-uint64_t bytes_in(uint64_t time_ns, uint64_t rate_bps) {
-  return static_cast<__uint128_t>(time_ns) * rate_bps / 8'000'000'000;
-}
-
-Settings marking_from(uint64_t min_bytes) {
+// DCTCP counts marks, and is made for a step.
+Settings marking_from(uint64_t min_bytes, const std::string& algorithm) {
   min_bytes = std::clamp<uint64_t>(min_bytes, 4 * full_frame, UINT32_MAX / 4);
   return {{"ecn-min", std::to_string(min_bytes)},
-          {"ecn-max", std::to_string(4 * min_bytes)},
+          {"ecn-max", std::to_string(algorithm == "dctcp" ? min_bytes : 4 * min_bytes)},
           {"ecn-pmax", "0.2"}};
-}
-
-// The simulator's 3 x rate x delay, unless on a short link that would not cover the round trip
-// and the frames being sent at both ends.
-Setting hpcc_sim_headroom(const Port& port) {
-  const uint64_t on_the_wire = bytes_in(port.delay_ns, port.rate_bps);
-  return {"headroom", std::to_string(std::max(3 * on_the_wire, 2 * on_the_wire + 4 * full_frame))};
-}
-
-Settings hpcc_sim_dcqcn(uint64_t rate_bps) {
-  using rxeplus::format_rate;
-  return {
-      {"dce_tcp_g", "1020"},  // g = 1/256
-      {"dce_tcp_rtt", "1us"},
-      {"initial_alpha_value", "1023"},
-      {"rate_to_set_on_first_cnp", "0"},
-      {"rate_reduce_monitor_period", "4us"},
-      {"rpg_gd", "11"},  // a cut takes alpha / 2
-      {"rpg_min_dec_fac", "50"},
-      {"rpg_min_rate", format_rate(std::min<uint64_t>(1'000'000'000, rate_bps / 10))},
-      {"rpg_time_reset", "300us"},
-      {"rpg_byte_reset", "0"},
-      {"rpg_threshold", "1"},
-      {"rpg_ai_rate", format_rate(rate_bps / 5000)},  // 5 Mb/s for each 25 Gb/s
-      {"rpg_hai_rate", format_rate(rate_bps / 500)},
-      {"clamp_tgt_rate", "0"},
-      {"clamp_tgt_rate_after_time_inc", "1"},
-      {"window", "0"},
-  };
 }
 
 }  // namespace
@@ -186,10 +153,8 @@ Settings Configuration::host_recovery() const {
 Settings Configuration::host_parameters(NodeId host) const {
   if (!has_preset()) return overridden({}, Object::cc);
 
-  Settings settings;
-  if (experiment_.options.cc == "dcqcn")
-    settings = hpcc_sim_dcqcn(experiment_.topology.nodes[host].ports[0].rate_bps);
-  if (experiment_.options.cc == "none") settings = {{"window_packets", "0"}};
+  Settings settings =
+      preset::algorithm(experiment_.options.cc, experiment_.topology.nodes[host].ports[0].rate_bps);
   // The simulator echoes every mark in an ACK, which queues with the data.
   const uint32_t commonest = std::ranges::max_element(flows_of_priority_, {}, [](auto& entry) {
                                return entry.second;
@@ -209,17 +174,21 @@ Settings Configuration::link_port(NodeId node, size_t index, bool algorithm_need
   const Port& port = experiment_.topology.nodes[node].ports[index];
   Settings settings{{"speed", rxeplus::format_rate(port.rate_bps)},
                     {"delay", rxeplus::format_time(port.delay_ns)}};
-  if (!experiment_.topology.nodes[node].is_switch) return settings;
+  if (!experiment_.topology.nodes[node].is_switch) {
+    settings.push_back({"telemetry", "off"});
+    return settings;
+  }
 
   const uint32_t seed = derived_seed(experiment_.options.seed, node, port_number(index));
   settings.push_back({"seed", std::to_string(seed)});
   settings.push_back(pfc_priorities().front());
   settings.push_back({"prio-ecn", algorithm_needs_marks ? priorities_on_ : "all:off"});
-  if (has_preset()) settings.push_back(hpcc_sim_headroom(port));
-  // The simulator marks from 100 KB for each 25 Gb/s; we do from one bandwidth-delay product.
-  const uint64_t marking_delay_ns = has_preset() ? 32'000 : experiment_.base_rtt_ns;
-  for (Setting& setting : marking_from(bytes_in(marking_delay_ns, port.rate_bps)))
-    settings.push_back(std::move(setting));
+  if (has_preset()) settings.push_back(preset::headroom(port));
+  const std::string& algorithm = experiment_.options.cc;
+  const Settings marking =
+      has_preset() ? preset::marking(algorithm, port.rate_bps)
+                   : marking_from(bytes_in(experiment_.base_rtt_ns, port.rate_bps), algorithm);
+  settings.insert(settings.end(), marking.begin(), marking.end());
   return overridden(std::move(settings), Object::switch_port);
 }
 
@@ -235,7 +204,6 @@ Settings Configuration::link_loss(NodeId node, size_t index) const {
 }
 
 uint64_t Configuration::recovery_bytes() const {
-  if (experiment_.options.recovery != "sr") return 0;
   return parsed(Object::recovery, host_recovery()).at("dev_limit_bytes");
 }
 

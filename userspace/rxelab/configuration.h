@@ -34,7 +34,7 @@ class Configuration {
   Settings link_loss(NodeId node, size_t port) const;
 
   uint64_t buffer_bytes() const;
-  // The most that selective repeat may hold on one host.
+  // The most that selective repeat, which an algorithm may turn on, holds on one host.
   uint64_t recovery_bytes() const;
   // Whether PFC covers every flow's priority.
   bool is_lossless() const;

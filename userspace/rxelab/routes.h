@@ -9,6 +9,7 @@ namespace rxelab {
 inline constexpr uint64_t path_mtu = 1024;
 // Preamble and gap 20, Ethernet 14, IPv4 20, UDP 8, BTH 12, ICRC 4, FCS 4.
 inline constexpr uint64_t packet_overhead = 82;
+inline constexpr uint64_t full_frame = path_mtu + packet_overhead;
 
 constexpr uint64_t packets_of(uint64_t bytes) { return (bytes + path_mtu - 1) / path_mtu; }
 // What one RDMA WRITE occupies on a link.
@@ -47,5 +48,9 @@ Path longest_path(const Topology& topology);
 
 // For each flow, its base RTT plus its wire bytes at its bottleneck's rate.
 std::vector<uint64_t> ideal_times(const Topology& topology, const std::vector<Flow>& flows);
+
+inline uint64_t bytes_in(uint64_t time_ns, uint64_t rate_bps) {
+  return static_cast<__uint128_t>(time_ns) * rate_bps / 8'000'000'000;
+}
 
 }  // namespace rxelab

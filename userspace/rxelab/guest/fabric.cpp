@@ -27,7 +27,8 @@ Json find_algorithm(const std::string& name) {
 
 bool needs_marks(const Json& algorithm) {
   const Json needs = algorithm.value("needs", Json::array());
-  return std::find(needs.begin(), needs.end(), "cnp") != needs.end();
+  return std::any_of(needs.begin(), needs.end(),
+                     [](const Json& signal) { return signal == "cnp" || signal == "echo"; });
 }
 
 Json read_counters(const std::string& device) {

@@ -144,7 +144,7 @@ Measurement Traffic::run() {
   if (experiment_.options.engine != "uml") checked(mlockall(MCL_CURRENT), "mlockall");
   send_progress({});
   // The first flows need time for their hellos too.
-  clock_.begin_at(start_of(0), experiment_.options.recovery == "sr" ? connect_ahead_ns_ : 0);
+  clock_.begin_at(start_of(0), connect_ahead_ns_);
   next_review_ = start_of(0) + review_period_ns_;
 
   while (ended_ < experiment_.flows.size()) {

@@ -1,0 +1,155 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * HPCC (Li et al., SIGCOMM 2019). With the base RTT T, two readings of a hop
+ * give the data in flight there, as a share of what the link holds:
+ *
+ *   u = the shorter queue / (rate * T) + the sending rate / rate
+ *
+ * U is the busiest hop's u, averaged over T. On every ACK:
+ *
+ *   U >= eta, or max_stage rounds below it	W = Wc * eta / U + W_ai
+ *   otherwise					W = Wc + W_ai
+ *
+ * The reference Wc follows W once a round trip, so that the ACKs which show the
+ * same queue do not each cut for it. Windows are kept as rates, W / T.
+ */
+
+#include <rxeplus/cc.h>
+
+enum { ETA, MAX_STAGE, AI_RATE, MIN_RATE };
+
+static const struct rxe_cc_param hpcc_params[] = {
+	[ETA] = {
+		"eta", RXEPLUS_UNIT_PPM, RXE_ONE * 95 / 100, 1000, RXE_ONE, NULL,
+		"the utilisation to aim at" },
+	[MAX_STAGE] = {
+		"max_stage", RXEPLUS_UNIT_NONE, 0, 0, 1000, NULL,
+		"additive rounds before a multiplicative increase" },
+	/* The paper's rule for 8 flows: together they add what eta leaves free. */
+	[AI_RATE] = {
+		"ai_rate", RXEPLUS_UNIT_BPS,
+		RXE_CC_NOMINAL_SPEED / 20 / 8, 0, RXE_CC_RATE_MAX, rxe_cc_by_speed,
+		"additive increase, which brings fairness" },
+	[MIN_RATE] = {
+		"min_rate", RXEPLUS_UNIT_BPS,
+		25 * RXE_MBPS, RXE_CC_RATE_MIN, RXE_CC_RATE_MAX, rxe_cc_by_speed,
+		"least rate" },
+};
+
+struct hpcc_reading {
+	u32 time;
+	u32 sent;
+	u64 queue;
+};
+
+struct hpcc {
+	u64 reference;
+	u64 committed_at;
+	u64 load;		/* U */
+	u32 stage;
+	u16 path;
+	u8 hops;
+	struct hpcc_reading last[RXE_CC_HOPS];
+};
+
+static u64 hpcc_hop_load(const struct rxe_cc *cc, const struct rxe_cc_hop *hop,
+			 const struct hpcc_reading *last)
+{
+	u64 sending = rxe_cc_rate(hop->sent - last->sent, hop->time - last->time);
+	u64 queued = rxe_cc_rate(min(hop->queue, last->queue), cc->port->base_rtt);
+
+	return rxe_cc_ratio(sending + queued, hop->rate);
+}
+
+/* Returns false for readings that are no newer than the last. */
+static bool hpcc_measure(struct rxe_cc *cc, const struct rxe_cc_path *path)
+{
+	struct hpcc *ca = rxe_cc_priv(cc);
+	u64 busiest = 0, span = 0;
+	unsigned int i;
+
+	for (i = 0; i < path->hops; i++) {
+		s32 elapsed = path->hop[i].time - ca->last[i].time;
+		u64 load;
+
+		if (elapsed <= 0)
+			return false;
+		load = hpcc_hop_load(cc, &path->hop[i], &ca->last[i]);
+		if (load >= busiest) {
+			busiest = load;
+			span = elapsed;
+		}
+	}
+
+	span = min(span, cc->port->base_rtt);
+	ca->load = rxe_cc_blend(ca->load, busiest,
+				rxe_cc_ratio(span, cc->port->base_rtt));
+	return true;
+}
+
+static void hpcc_react(struct rxe_cc *cc, const struct rxe_cc_event *ev)
+{
+	struct hpcc *ca = rxe_cc_priv(cc);
+	bool scales = ca->load >= cc->param[ETA] || ca->stage >= cc->param[MAX_STAGE];
+	u64 rate = ca->reference;
+
+	if (scales)
+		rate = rxe_cc_muldiv(rate, cc->param[ETA], ca->load);
+	rxe_cc_pace_window(cc, rxe_cc_bound(rate + cc->param[AI_RATE],
+					    cc->param[MIN_RATE], cc->port->speed));
+
+	if (rxe_cc_sent_since(ev, ca->committed_at)) {
+		ca->committed_at = ev->now;
+		ca->reference = cc->rate;
+		ca->stage = scales ? 0 : ca->stage + 1;
+	}
+}
+
+static void hpcc_acked(struct rxe_cc *cc, const struct rxe_cc_event *ev)
+{
+	const struct rxe_cc_path *path = ev->path;
+	struct hpcc *ca = rxe_cc_priv(cc);
+	unsigned int i;
+
+	if (!path)
+		return;
+
+	/* The first readings of a path only prime the differences. */
+	if (path->id != ca->path || path->hops != ca->hops)
+		ca->committed_at = ev->now;
+	else if (hpcc_measure(cc, path))
+		hpcc_react(cc, ev);
+
+	ca->path = path->id;
+	ca->hops = path->hops;
+	for (i = 0; i < path->hops; i++) {
+		ca->last[i].time = path->hop[i].time;
+		ca->last[i].sent = path->hop[i].sent;
+		ca->last[i].queue = path->hop[i].queue;
+	}
+}
+
+static void hpcc_init(struct rxe_cc *cc, const struct rxe_cc_event *ev)
+{
+	struct hpcc *ca = rxe_cc_priv(cc);
+
+	ca->reference = cc->port->speed;
+	ca->load = RXE_ONE;
+	cc->ack_every = 2;
+	rxe_cc_pace_window(cc, cc->port->speed);
+}
+
+static const struct rxe_cc_ops hpcc = {
+	.name = "hpcc",
+	.help = "window control by each hop's queue and sending rate",
+	.owner = THIS_MODULE,
+	.needs = RXEPLUS_SIGNAL_TELEMETRY,
+	.params = hpcc_params,
+	.nr_params = ARRAY_SIZE(hpcc_params),
+	.init = hpcc_init,
+	.acked = hpcc_acked,
+};
+module_rxe_cc(hpcc, struct hpcc);
+
+MODULE_DESCRIPTION("HPCC congestion control for rxeplus");
+MODULE_LICENSE("GPL");

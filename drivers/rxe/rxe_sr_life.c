@@ -1,0 +1,140 @@
+// SPDX-License-Identifier: GPL-2.0
+/* When a QP has selective repeat: by its device's mode, or for an algorithm. */
+
+#include "rxe_sr.h"
+
+/* A connection begins this close to the wrap, so that every test crosses it. */
+#define RXE_SR_BEFORE_WRAP	64
+
+static struct rxe_sr *rxe_sr_alloc(struct rxe_flow *flow)
+{
+	struct rxe_sr *sr = kzalloc(sizeof(*sr), GFP_ATOMIC);
+
+	if (!sr)
+		return NULL;
+
+	sr->flow = flow;
+	xa_init(&sr->tx.kept);
+	xa_init(&sr->rx.early);
+	__skb_queue_head_init(&sr->tx.flight);
+	hrtimer_init(&sr->timer, CLOCK_MONOTONIC, HRTIMER_MODE_ABS_SOFT);
+	sr->timer.function = rxe_sr_timer;
+	sr->timer_at = RXE_NEVER;
+	return sr;
+}
+
+/* Follows rxe_sr_stop(). */
+void rxe_sr_free(struct rxe_sr *sr)
+{
+	if (sr)
+		hrtimer_cancel(&sr->timer);
+	kfree(sr);
+}
+
+static void rxe_sr_clear(struct rxe_sr *sr)
+{
+	rxe_sr_tx_clear(sr);
+	rxe_sr_rx_clear(sr);
+	sr->ready = false;
+	sr->agreed = false;
+}
+
+/* Forgets both directions. Strays of the old ones fall outside the span. */
+void rxe_sr_restart(struct rxe_sr *sr)
+{
+	rxe_sr_clear(sr);
+	sr->rx.next = ((u32)sr->incarnation++ << 24) - RXE_SR_BEFORE_WRAP;
+	sr->nonce = get_random_u32_above(0);
+	sr->answered = false;
+	sr->stale_nonce = sr->peer_nonce;
+	sr->peer_nonce = 0;
+	sr->heard = 0;
+	sr->flow->recovery = RXEPLUS_RECOVERY_MODE_GBN;
+}
+
+/* What the link's MTU leaves free in the largest sequenced packet. */
+static int rxe_sr_spare_bytes(struct rxe_qp *qp)
+{
+	u32 ip = qp->pri_av.network_type == RXE_NETWORK_TYPE_IPV4 ?
+			 sizeof(struct iphdr) : sizeof(struct ipv6hdr);
+
+	return READ_ONCE(qp->flow.nic->ndev->mtu) - ip - sizeof(struct udphdr) -
+	       rxe_opcode[IB_OPCODE_RC_RDMA_WRITE_ONLY_WITH_IMMEDIATE].length -
+	       qp->mtu - sizeof(struct rxe_sr_header) - RXE_ICRC_SIZE;
+}
+
+/* Gets ready for hellos, or notes why not. */
+bool rxe_sr_open(struct rxe_flow *flow)
+{
+	int spare = rxe_sr_spare_bytes(flow_to_qp(flow));
+
+	if (!flow->connected)
+		return false;
+	if (spare < 0) {
+		flow->fallback = RXEPLUS_FALLBACK_MTU;
+		return false;
+	}
+
+	WRITE_ONCE(flow->sr, flow->sr ?: rxe_sr_alloc(flow));
+	if (!flow->sr) {
+		flow->fallback = RXEPLUS_FALLBACK_NO_MEMORY;
+		return false;
+	}
+
+	flow->sr->on = true;
+	flow->sr->wary = false;
+	flow->sr->spare_bytes = spare;
+	rxe_sr_restart(flow->sr);
+	return true;
+}
+
+/* The QP may have a new reason to want selective repeat. */
+void rxe_sr_review(struct rxe_flow *flow, u64 now)
+{
+	if (!rxe_sr_wanted(flow) || !(rxe_sr_is_on(flow) || rxe_sr_open(flow)))
+		return;
+
+	rxe_hello_settle(flow->sr);
+	if (!flow->sr->ready)
+		rxe_hello_offer(flow->sr, now);
+}
+
+/* @qp has reached RTR. Takes the lock. */
+void rxe_sr_start(struct rxe_qp *qp)
+{
+	struct rxe_flow *flow = &qp->flow;
+	struct rxe_nic *nic = flow->nic;
+
+	spin_lock_bh(&nic->lock);
+	/* Loopback loses nothing, and no algorithm governs it. */
+	flow->connected = qp_type(qp) == IB_QPT_RC &&
+			  !ether_addr_equal(nic->ndev->dev_addr, qp->pri_av.dmac);
+	flow->sr_by_mode = nic->recovery.mode == RXEPLUS_RECOVERY_MODE_SR;
+	flow->reads = false;
+	flow->rtt = (struct rxe_rtt){};
+	flow->recovery = RXEPLUS_RECOVERY_MODE_GBN;
+	flow->fallback = RXEPLUS_FALLBACK_NONE;
+	rxe_cc_restart(flow, rxe_clock_now());
+	rxe_sched_unlock(nic);
+}
+
+/* What the peer still waits for leaves once more, and is not kept. */
+void rxe_sr_stop(struct rxe_flow *flow, u64 now)
+{
+	struct rxe_sr *sr = flow->sr;
+	struct sk_buff *sack;
+
+	flow->connected = false;
+	if (!rxe_sr_is_on(flow))
+		return;
+
+	if (sr->rx.sack_at)
+		rxe_sr_rx_sack(sr);
+	sack = __skb_dequeue(&flow->lanes[RXE_LANE_SACK].queue);
+	if (sack)
+		rxe_flow_send_direct(flow, rxe_sr_send(sr, RXE_LANE_SACK, sack, now));
+
+	rxe_sr_tx_salvage(sr);
+	rxe_sr_clear(sr);
+	sr->on = false;
+}
