@@ -3,7 +3,11 @@
 
 #include "rxe_sr.h"
 
-#define RXE_SR_HEADER_BYTES	sizeof(struct rxe_sr_header)
+static u32 rxe_sr_header_bytes(u8 flags)
+{
+	return flags & RXE_BTH_SHORT ? offsetof(struct rxe_sr_header, ack) :
+				       sizeof(struct rxe_sr_header);
+}
 
 bool rxe_sr_has_room(const struct rxe_sr *sr, const struct sk_buff *skb)
 {
@@ -100,22 +104,27 @@ static struct sk_buff *rxe_sr_copy(struct rxe_sr *sr, struct sk_buff *kept,
 				   u8 flags, u64 now)
 {
 	u32 telemetry = flags & RXE_BTH_SACK_NOW ? rxe_telemetry_wanted(sr) : 0;
-	u32 extra = RXE_SR_HEADER_BYTES + telemetry;
 	struct rxe_sr_header *hdr;
 	struct sk_buff *skb;
+	u32 extra;
 
+	if (!(rxe_flow_needs(sr->flow) & RXEPLUS_SIGNAL_CNP))
+		flags |= RXE_BTH_NO_CNP;
+	/* Most data flow one way, and have nothing to report. */
+	if (rxe_tx_cb(kept)->data && !sr->rx.sack_at)
+		flags |= RXE_BTH_SHORT;
+
+	extra = rxe_sr_header_bytes(flags) + telemetry;
 	skb = skb_copy_expand(kept, skb_headroom(kept), extra, GFP_ATOMIC);
 	if (!skb)
 		return NULL;
 
-	if (!(rxe_flow_needs(sr->flow) & RXEPLUS_SIGNAL_CNP))
-		flags |= RXE_BTH_NO_CNP;
 	rxe_tx_bth(skb)[RXE_BTH_SR_BYTE] |= flags;
-
 	hdr = rxe_sr_extend(skb, extra);
 	hdr->seq = cpu_to_be32(rxe_tx_cb(skb)->seq);
 	hdr->time = cpu_to_be32(rxe_tx_cb(skb)->sent);
-	rxe_sr_rx_report(sr, hdr, now);
+	if (!(flags & RXE_BTH_SHORT))
+		rxe_sr_rx_report(sr, hdr, now);
 	if (telemetry)
 		rxe_telemetry_reserve(skb, telemetry);
 	return skb;
@@ -148,18 +157,21 @@ struct sk_buff *rxe_sr_send(struct rxe_sr *sr, enum rxe_lane_id lane,
 static bool rxe_sr_receive_sequenced(struct rxe_sr *sr, struct rxe_pkt_info *pkt,
 				     u64 now)
 {
+	u8 flags = pkt->hdr[RXE_BTH_SR_BYTE];
+	u32 bytes = rxe_sr_header_bytes(flags);
 	struct rxe_sr_header hdr;
 
-	if (payload_size(pkt) < RXE_SR_HEADER_BYTES)
+	if (payload_size(pkt) < bytes)
 		return false;
 
 	rxe_telemetry_save(sr, pkt);
-	pkt->paylen -= RXE_SR_HEADER_BYTES;
-	memcpy(&hdr, pkt->hdr + pkt->paylen - RXE_ICRC_SIZE, sizeof(hdr));
+	pkt->paylen -= bytes;
+	memcpy(&hdr, pkt->hdr + pkt->paylen - RXE_ICRC_SIZE, bytes);
 	if (!rxe_sr_rx_packet(sr, pkt, &hdr, now))
 		return false;
 
-	rxe_sr_tx_report(sr, &hdr, NULL, now);
+	if (!(flags & RXE_BTH_SHORT))
+		rxe_sr_tx_report(sr, &hdr, NULL, now);
 	return true;
 }
 
@@ -191,13 +203,11 @@ bool rxe_sr_receive(struct rxe_flow *flow, struct rxe_pkt_info *pkt, u64 now)
 		return ours;
 
 	rxe_hello_heard(sr, now);
-	if (!ours)
-		return false;
-
+	rxe_sr_tx_heard(sr);
 	if (pkt->opcode == RXE_OPCODE_SACK)
 		rxe_sr_receive_sack(sr, pkt, now);
-	else if (!rxe_sr_receive_sequenced(sr, pkt, now))
+	else if (ours && !rxe_sr_receive_sequenced(sr, pkt, now))
 		rxe_nic_count(flow->nic, RXE_CNT_SR_INVALID);
 	rxe_sr_arm(sr);
-	return true;
+	return ours;
 }

@@ -50,6 +50,7 @@ struct rxe_sr_rx {
 	u32 latest_time;	/* the peer's */
 	u64 latest_at;		/* ours */
 	u16 marks;
+	bool was_marked;
 	u8 unreported;
 	u64 sack_at;		/* 0 if none is owed */
 
@@ -159,6 +160,7 @@ bool rxe_sr_tx_keep(struct rxe_sr *sr, struct sk_buff *skb);
 u8 rxe_sr_tx_sent(struct rxe_sr *sr, struct sk_buff *skb, u64 now);
 void rxe_sr_tx_report(struct rxe_sr *sr, const struct rxe_sr_header *hdr,
 		      const struct rxe_cc_path *path, u64 now);
+void rxe_sr_tx_heard(struct rxe_sr *sr);
 u64 rxe_sr_tx_deadline(const struct rxe_sr *sr);
 void rxe_sr_tx_expire(struct rxe_sr *sr, u64 now);
 

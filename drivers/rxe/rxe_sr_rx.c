@@ -106,6 +106,7 @@ bool rxe_sr_rx_packet(struct rxe_sr *sr, struct rxe_pkt_info *pkt,
 		      const struct rxe_sr_header *hdr, u64 now)
 {
 	bool urgent = pkt->hdr[RXE_BTH_SR_BYTE] & RXE_BTH_SACK_NOW;
+	bool marked = rxe_is_marked_data(pkt);
 	struct sk_buff *skb = PKT_TO_SKB(pkt);
 	struct rxe_nic *nic = sr->flow->nic;
 	u32 seq = be32_to_cpu(hdr->seq);
@@ -129,10 +130,10 @@ bool rxe_sr_rx_packet(struct rxe_sr *sr, struct rxe_pkt_info *pkt,
 		rxe_nic_count(nic, RXE_CNT_RX_DISCARDED);
 	}
 
-	if (rxe_is_marked_data(pkt)) {
-		rx->marks++;
-		urgent = true;
-	}
+	/* The first mark of a run is news; the count covers the others. */
+	urgent |= marked && !rx->was_marked;
+	rx->was_marked = marked;
+	rx->marks += marked;
 	rx->started = true;
 	rx->latest = seq;
 	rx->latest_time = be32_to_cpu(hdr->time);

@@ -191,6 +191,12 @@ static u64 rxe_sr_probe_deadline(const struct rxe_sr *sr)
 	       rxe_backoff(margin, tx->probes, max(8 * margin, patience));
 }
 
+/* Ends a rest. The backoff stays, since the peer may still not hear us. */
+void rxe_sr_tx_heard(struct rxe_sr *sr)
+{
+	sr->tx.probes = min(sr->tx.probes, RXE_SR_MAX_PROBES - 1);
+}
+
 /* When rxe_sr_tx_expire() has work, or 0. */
 u64 rxe_sr_tx_deadline(const struct rxe_sr *sr)
 {
@@ -230,6 +236,7 @@ static void rxe_sr_arrived(struct rxe_sr *sr, u32 seq, struct rxe_cc_event *ev)
 	if (!cb->resent)
 		rxe_timeout_progress(sr->flow, cb->request, ev->now);
 	sr->tx.last_acked = ev->now;
+	sr->tx.probes = 0;
 	rxe_sr_forget(sr, skb);
 	consume_skb(skb);
 }
@@ -290,11 +297,6 @@ void rxe_sr_tx_report(struct rxe_sr *sr, const struct rxe_sr_header *hdr,
 	if (ev.bytes || ev.marked || ev.path)
 		rxe_cc_call(sr->flow, RXE_CC_ACKED, &ev);
 
-	/* A peer that sends on but does not hear us must not speed up probes. */
-	if (tx->last_acked == now)
-		tx->probes = 0;
-	else
-		tx->probes = min(tx->probes, RXE_SR_MAX_PROBES - 1);
 	if (skb_queue_empty(rxe_resends(sr)))
 		tx->probe_waits = false;
 	rxe_sr_find_losses(sr, now);

@@ -110,6 +110,8 @@ struct rxe_window {
 	u32 next;		/* the one after the last sent */
 	u32 rewound;		/* how many from @next on were sent before */
 	u32 plain;		/* how many from @acked on left outside the pipe */
+	u32 rewound_from;	/* what @next was at the latest rewind */
+	u32 last_response;
 
 	/* A ring of the packets that are being timed. */
 	u8 probe_head;

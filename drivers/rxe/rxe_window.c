@@ -43,6 +43,7 @@ static void rxe_window_move(struct rxe_window *win, u32 psn)
 void rxe_window_start(struct rxe_flow *flow, u32 psn)
 {
 	rxe_window_move(&flow->window, psn);
+	flow->window.rewound_from = psn;
 	flow->window.started = true;
 }
 
@@ -53,6 +54,7 @@ void rxe_window_rewind(struct rxe_flow *flow, u32 psn)
 	if (!win->started)
 		return;
 
+	win->rewound_from = win->next;
 	win->rewound = max(rxe_psn_diff(win->next + win->rewound, psn), 0);
 	rxe_window_move(win, psn);
 }
@@ -171,13 +173,19 @@ void rxe_window_sent(struct rxe_flow *flow, struct sk_buff *skb, u64 now)
 		rxe_window_probe(win, cb->psn, now);
 }
 
-/* A packet is missing before @pkt, so any timeout that it caused was right. */
+/* Whether @pkt proves a loss, so that the timeouts before it were right. */
 static bool rxe_window_shows_gap(const struct rxe_window *win,
 				 struct rxe_pkt_info *pkt)
 {
-	if (pkt->opcode == IB_OPCODE_RC_ACKNOWLEDGE)
-		return aeth_syn(pkt) == AETH_NAK_PSN_SEQ_ERROR;
-	return !(pkt->mask & RXE_START_MASK) && rxe_psn_diff(pkt->psn, win->acked) > 0;
+	if (pkt->opcode != IB_OPCODE_RC_ACKNOWLEDGE)
+		return !(pkt->mask & RXE_START_MASK) &&
+		       rxe_psn_diff(pkt->psn, win->acked) > 0;
+	if (aeth_syn(pkt) == AETH_NAK_PSN_SEQ_ERROR)
+		return true;
+
+	/* An ACK repeats because copies arrive, and the originals are missing. */
+	return pkt->psn == win->last_response &&
+	       rxe_psn_diff(pkt->psn + 1, win->rewound_from) < 0;
 }
 
 void rxe_window_response(struct rxe_flow *flow, struct rxe_pkt_info *pkt, u64 now)
@@ -194,6 +202,7 @@ void rxe_window_response(struct rxe_flow *flow, struct rxe_pkt_info *pkt, u64 no
 	rxe_timeout_restart(flow, now);
 	if (rxe_window_shows_gap(win, pkt))
 		flow->timeout.backoff = 0;
+	win->last_response = pkt->psn;
 
 	/* After a rewind, an ACK can cover more than we have sent again. */
 	psns = min_t(s32, rxe_psn_diff(pkt->psn + !nak, win->acked),

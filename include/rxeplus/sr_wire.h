@@ -15,6 +15,7 @@
 #define RXE_BTH_SACK_NOW	0x02
 #define RXE_BTH_TELEMETRY	0x04	/* it follows the ICRC */
 #define RXE_BTH_NO_CNP		0x08	/* the header's count of marks will do */
+#define RXE_BTH_SHORT		0x10	/* the header ends before @ack */
 
 /* How far a sender may run ahead of the cumulative ACK, in packets. */
 #define RXE_SR_SPAN		8192
