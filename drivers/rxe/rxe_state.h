@@ -112,6 +112,7 @@ struct rxe_window {
 	u32 plain;		/* how many from @acked on left outside the pipe */
 	u32 rewound_from;	/* what @next was at the latest rewind */
 	u32 last_response;
+	bool in_gap;		/* READ responses arrive that rxe will discard */
 
 	/* A ring of the packets that are being timed. */
 	u8 probe_head;

@@ -37,6 +37,7 @@ static void rxe_window_move(struct rxe_window *win, u32 psn)
 	win->asked = psn;
 	win->next = psn;
 	win->plain = 0;
+	win->in_gap = false;
 	win->probes = 0;
 }
 
@@ -173,13 +174,19 @@ void rxe_window_sent(struct rxe_flow *flow, struct sk_buff *skb, u64 now)
 		rxe_window_probe(win, cb->psn, now);
 }
 
+/* Whether @pkt continues a READ response of which a part is missing. */
+static bool rxe_window_in_gap(const struct rxe_window *win, struct rxe_pkt_info *pkt)
+{
+	return !(pkt->mask & RXE_START_MASK) && rxe_psn_diff(pkt->psn, win->acked) > 0 &&
+	       (win->in_gap || rxe_psn_diff(pkt->psn, win->last_response) != 1);
+}
+
 /* Whether @pkt proves a loss, so that the timeouts before it were right. */
-static bool rxe_window_shows_gap(const struct rxe_window *win,
-				 struct rxe_pkt_info *pkt)
+static bool rxe_window_shows_loss(const struct rxe_window *win,
+				  struct rxe_pkt_info *pkt)
 {
 	if (pkt->opcode != IB_OPCODE_RC_ACKNOWLEDGE)
-		return !(pkt->mask & RXE_START_MASK) &&
-		       rxe_psn_diff(pkt->psn, win->acked) > 0;
+		return win->in_gap;
 	if (aeth_syn(pkt) == AETH_NAK_PSN_SEQ_ERROR)
 		return true;
 
@@ -200,14 +207,15 @@ void rxe_window_response(struct rxe_flow *flow, struct rxe_pkt_info *pkt, u64 no
 		return;
 
 	rxe_timeout_restart(flow, now);
-	if (rxe_window_shows_gap(win, pkt))
+	win->in_gap = rxe_window_in_gap(win, pkt);
+	if (rxe_window_shows_loss(win, pkt))
 		flow->timeout.backoff = 0;
 	win->last_response = pkt->psn;
 
 	/* After a rewind, an ACK can cover more than we have sent again. */
 	psns = min_t(s32, rxe_psn_diff(pkt->psn + !nak, win->acked),
 		     rxe_window_inflight(flow));
-	if (psns <= 0)
+	if (psns <= 0 || win->in_gap)
 		return;
 
 	win->acked = (win->acked + psns) & BTH_PSN_MASK;
