@@ -1,0 +1,39 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+#
+# Every algorithm in a 4:1 incast, in real time, with only speed and base-rtt set.
+# Prints the rows of a table. ALGORITHMS and VERBS narrow it.
+#
+#   a, b, c, d, f --- s [50 Mb/s, 2 ms, marks] ======= [2 ms] e
+
+# shellcheck source=selftests/lib.sh
+source "${0%/*}/../selftests/lib.sh"
+# shellcheck source=selftests/lib/incast.sh
+source "$selftests/lib/incast.sh"
+
+# row ALGORITHM VERB
+row()
+{
+	local idle
+
+	incast_fabric "$1"
+	ping_pong --count 20
+	idle=${result[ping.latency_median_ns]}
+
+	start_incast "$2" --duration "${DURATION:-10}"
+	nap 2
+	ping_pong --duration $((${DURATION:-10} - 4))
+	finish_incast
+	awk -v name="$1" -v verb="${2^^}" -v rate="$goodput" -v jain="$fairness" \
+		-v busy="${result[ping.latency_median_ns]}" -v idle="$idle" \
+		'BEGIN { printf "| `%s` | %s | %.1f %% | %.3f | %.1f |\n",
+			name, verb, rate / 5e5, jain / 1000, busy / idle }'
+}
+
+rows=()
+for algorithm in ${ALGORITHMS:-dcqcn dcqcn_paper dctcp timely swift hpcc}; do
+	for verb in ${VERBS:-write read}; do
+		rows+=("row $algorithm $verb")
+	done
+done
+run_cases "${rows[@]}"
