@@ -68,15 +68,15 @@ checked_data_goes_both_ways()
 # The property test. Each case sets the faults on our side; stock's are fixed.
 seeded_cases_hold_against_stock()
 {
-	local cases=${CASES:-12} self peer
+	local count=${CASES:-12} self peer
 
 	join_link
 	if is_ours; then
 		rxectl switch add dev eth0
 		defer rxectl switch del dev eth0
-		patience=120 wait_for call_peer property --port 18600 --seed "${SEED:-1}" --cases "$cases"
+		patience=120 wait_for call_peer property --port 18600 --seed "${SEED:-1}" --cases "$count"
 		finish client
-		expect_range "fallbacks" "${result[client.ends_no-answer]}" "$cases" "$cases"
+		expect_range "fallbacks" "${result[client.ends_no-answer]}" "$count" "$count"
 		expect_range "packets that met a fault" "${result[client.fault_hits]}" 1
 	else
 		tc -batch - <<- EOF

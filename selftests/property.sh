@@ -12,21 +12,21 @@ source "${0%/*}/lib.sh"
 
 seeded_cases_hold()
 {
-	local cases=${CASES:-500} end
+	local count=${CASES:-500} end
 
 	flat_pair
 	for end in a b; do
 		ip link set "rxt_$end" mtu 9000
 		rxectl switch add dev "rxt_$end"
 	done
-	rxetest property --from rxt_a --to rxt_b --seed "${SEED:-1}" --cases "$cases" |
+	rxetest property --from rxt_a --to rxt_b --seed "${SEED:-1}" --cases "$count" |
 		tee "$scratch/property"
 	load_results property
-	expect_eq "cases that passed" "${result[property.passed]}" "$cases"
+	expect_eq "cases that passed" "${result[property.passed]}" "$count"
 
 	# A few seeds may, by chance, have no fault or no selective repeat.
-	((cases >= 100)) || return 0
-	expect_range "packets that met a fault" "${result[property.fault_hits]}" "$cases"
+	((count >= 100)) || return 0
+	expect_range "packets that met a fault" "${result[property.fault_hits]}" "$count"
 	expect_range "ends that used selective repeat" "${result[property.ends_sr]:-0}" \
 		"${result[property.ends_both_asking]} * 9 / 10"
 }
