@@ -294,6 +294,18 @@ outage_is_survived()
 	await_report flow
 }
 
+resends_take_the_new_route()
+{
+	link
+	connect --count 1
+	ip -n rxt_a neighbour add 10.0.0.77 lladdr 02:00:00:00:00:77 dev to_b
+	ip -n rxt_a route add 10.0.0.2/32 via 10.0.0.77
+	step flow
+	wait_for holds counter a sr_tail_probes -ge 1
+	ip -n rxt_a route del 10.0.0.2/32
+	await_report flow
+}
+
 # rnr_wait_spends_no_retry MODE
 rnr_wait_spends_no_retry()
 {
@@ -335,8 +347,8 @@ both_ends_start_over_after_a_strange_hello()
 }
 
 run_cases \
-	"hello_agrees 4 1114" \
-	"hello_agrees 6 1134" \
+	"hello_agrees 4 1090" \
+	"hello_agrees 6 1110" \
 	"silent_peer_means_go_back_n "{a,b} \
 	header_must_fit_the_link \
 	data_do_not_wait_for_a_lost_hello \
@@ -357,5 +369,6 @@ run_cases \
 	"memory_is_bounded dev-limit 4" \
 	"dead_peer_is_reported "{gbn,sr} \
 	"outage_is_survived "{write,read} \
+	resends_take_the_new_route \
 	"rnr_wait_spends_no_retry "{gbn,sr} \
 	both_ends_start_over_after_a_strange_hello

@@ -24,10 +24,16 @@ enum {
 	HAI_RATE, MIN_RATE, WINDOW,
 };
 
-/* The paper's links had 40 Gb/s. */
-static u64 paper_by_bdp(u64 def, const struct rxe_cc_port *port)
+/* The paper's times allow for feedback that takes up to 50 us. */
+static u64 paper_time(u64 def, const struct rxe_cc_port *port)
 {
-	return rxe_cc_by_rtt(mul_u64_u64_div_u64(def, port->speed, 40 * RXE_GBPS), port);
+	return max(def, rxe_cc_muldiv(def, port->base_rtt, 50 * RXE_USEC));
+}
+
+/* And its links had 40 Gb/s. */
+static u64 paper_bytes(u64 def, const struct rxe_cc_port *port)
+{
+	return rxe_cc_muldiv(paper_time(def, port), port->speed, 40 * RXE_GBPS);
 }
 
 static const struct rxe_cc_param paper_params[] = {
@@ -36,19 +42,19 @@ static const struct rxe_cc_param paper_params[] = {
 		"weight of the latest period in alpha" },
 	[CNP_INTERVAL] = {
 		"cnp_interval", RXEPLUS_UNIT_NS,
-		50 * RXE_USEC, 0, 100 * RXE_SEC, rxe_cc_by_rtt,
+		50 * RXE_USEC, 0, 100 * RXE_SEC, paper_time,
 		"CNPs closer than this count as one, as if the receiver had held back" },
 	[ALPHA_PERIOD] = {
 		"alpha_period", RXEPLUS_UNIT_NS,
-		55 * RXE_USEC, 100, 100 * RXE_SEC, rxe_cc_by_rtt,
+		55 * RXE_USEC, 100, 100 * RXE_SEC, paper_time,
 		"time without a CNP that lowers alpha" },
 	[INCREASE_PERIOD] = {
 		"increase_period", RXEPLUS_UNIT_NS,
-		55 * RXE_USEC, 100, 100 * RXE_SEC, rxe_cc_by_rtt,
+		55 * RXE_USEC, 100, 100 * RXE_SEC, paper_time,
 		"time between increases" },
 	[BYTE_COUNTER] = {
 		"byte_counter", RXEPLUS_UNIT_BYTES,
-		10000000, 1024, 1ULL << 40, paper_by_bdp,
+		10000000, 1024, 1ULL << 40, paper_bytes,
 		"data between increases" },
 	[F] = {
 		"fast_recovery", RXEPLUS_UNIT_NONE, 5, 0, 1000, NULL,

@@ -28,9 +28,10 @@ static const struct rxe_cc_param timely_params[] = {
 		"t_high", RXEPLUS_UNIT_NS,
 		500 * RXE_USEC, 1, 1000 * RXE_SEC, rxe_cc_by_rtt,
 		"above this RTT it always falls" },
+	/* As t_low. With the paper's 20 us, one overshoot empties the queue. */
 	[MIN_RTT] = {
 		"min_rtt", RXEPLUS_UNIT_NS,
-		20 * RXE_USEC, 100, 100 * RXE_SEC, rxe_cc_by_rtt,
+		50 * RXE_USEC, 100, 100 * RXE_SEC, rxe_cc_by_rtt,
 		"the change of RTT that is a gradient of 1" },
 	[WEIGHT] = {
 		"ewma_alpha", RXEPLUS_UNIT_PPM, RXE_ONE * 7 / 8, 1, RXE_ONE, NULL,

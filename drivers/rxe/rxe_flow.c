@@ -385,7 +385,7 @@ void rxe_flow_init(struct rxe_qp *qp)
 	spin_unlock_bh(&rxe->nic.lock);
 }
 
-/* Requests pin their QP, and a responder that waits would keep them. */
+/* Received packets pin their QP, and a task that waits would keep them. */
 void rxe_flow_close(struct rxe_qp *qp)
 {
 	unsigned long flags;
@@ -393,6 +393,7 @@ void rxe_flow_close(struct rxe_qp *qp)
 	spin_lock_irqsave(&qp->state_lock, flags);
 	qp->valid = 0;
 	rxe_sched_task(&qp->recv_task);
+	rxe_sched_task(&qp->send_task);
 	spin_unlock_irqrestore(&qp->state_lock, flags);
 }
 
@@ -401,9 +402,9 @@ void rxe_flow_cleanup(struct rxe_qp *qp)
 {
 	struct rxe_flow *flow = &qp->flow;
 
-	rxe_sr_free(flow->sr);
 	spin_lock_bh(&flow->nic->lock);
 	list_del(&flow->nic_node);
 	spin_unlock_bh(&flow->nic->lock);
+	rxe_sr_free(flow->sr);
 	rxe_cc_config_free(flow->own_cc);
 }

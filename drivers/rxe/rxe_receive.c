@@ -8,6 +8,8 @@
 
 /* Requests that may wait for the responder, as they do behind a paced READ. */
 #define RXE_BACKLOG_LIMIT	(2 * RXE_SR_SPAN)
+/* How far back in it we look for copies of a READ. */
+#define RXE_BACKLOG_SEARCH	(2 * RXE_MAX_QP_RD_ATOM)
 #define RXE_MAX_ROUTERS		16
 
 static bool rxe_is_marked(struct rxe_pkt_info *pkt)
@@ -34,13 +36,17 @@ static bool rxe_read_has_spare(struct rxe_pkt_info *pkt)
 	struct sk_buff_head *queue = &pkt->qp->req_pkts;
 	unsigned long flags;
 	struct sk_buff *skb;
-	int copies = 0;
+	int copies = 0, seen = 0;
 
 	spin_lock_irqsave(&queue->lock, flags);
 	skb = skb_peek_tail(queue);
-	if (skb && psn_compare(pkt->psn, SKB_TO_PKT(skb)->psn) <= 0)
-		skb_queue_walk(queue, skb)
+	if (skb && psn_compare(pkt->psn, SKB_TO_PKT(skb)->psn) <= 0) {
+		skb_queue_reverse_walk(queue, skb) {
 			copies += SKB_TO_PKT(skb)->psn == pkt->psn;
+			if (++seen == RXE_BACKLOG_SEARCH)
+				break;
+		}
+	}
 	spin_unlock_irqrestore(&queue->lock, flags);
 	return copies > 1;
 }

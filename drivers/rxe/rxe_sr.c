@@ -130,6 +130,19 @@ static struct sk_buff *rxe_sr_copy(struct rxe_sr *sr, struct sk_buff *kept,
 	return skb;
 }
 
+/* The old route may be why @kept was lost. A new packet finds today's. */
+static void rxe_sr_reroute(struct rxe_sr *sr, struct sk_buff *kept)
+{
+	struct sk_buff *fresh = rxe_sr_build(sr, RXE_OPCODE_SACK);
+
+	if (!fresh)
+		return;
+
+	skb_dst_drop(kept);
+	skb_dst_copy(kept, fresh);
+	consume_skb(fresh);
+}
+
 /*
  * Takes @skb from a lane. Returns what goes on the wire, or NULL for want of
  * memory, which is a loss like any other.
@@ -142,7 +155,9 @@ struct sk_buff *rxe_sr_send(struct rxe_sr *sr, enum rxe_lane_id lane,
 		return skb;
 	}
 
-	if (lane != RXE_LANE_RESENDS && !(sr->agreed && rxe_sr_tx_keep(sr, skb)))
+	if (lane == RXE_LANE_RESENDS)
+		rxe_sr_reroute(sr, skb);
+	else if (!sr->agreed || !rxe_sr_tx_keep(sr, skb))
 		return skb;
 
 	skb = rxe_sr_copy(sr, skb, rxe_sr_tx_sent(sr, skb, now), now);
