@@ -55,7 +55,8 @@ hpcc_finds_the_slowest_hop()
 	start_traffic flow a b --ip "$1" --duration 2 --linger
 	await_report flow
 	expect_eq "missing signals" "$(of_flow missing)" "[]"
-	expect_near "rate" "$(of_flow rate_bps)" "20 * mbit * 95 / 100" 3
+	expect_near "goodput" "${result[flow.goodput_bps]}" "20 * mbit * 95 / 100 * 1024 / 1140" 6
+	expect_range "round trip" "$(of_flow rtt_ns)" "2 * ms" "4 * ms"
 	expect_eq "resent" "$(counter a tx_retransmitted_packets)" 0
 }
 
@@ -88,7 +89,8 @@ dctcp_needs_only_the_sender_set()
 	await_report flow
 	expect_eq "recovery" "$(of_flow recovery)" sr
 	expect_range "marks" "$(queue_counter s b 0 marked)" 1
-	expect_eq "marks echoed" "$(of_flow marks_echoed)" "$(queue_counter s b 0 marked)"
+	# The switch also marks hellos.
+	expect_near "marks echoed" "$(of_flow marks_echoed)" "$(queue_counter s b 0 marked)" 2
 	expect_eq "CNPs" "$(counter b np_cnp_sent)" 0
 	expect_range "window" "$(of_flow window_bytes)" 10000 25000
 }

@@ -11,6 +11,7 @@
 source "${0%/*}/lib.sh"
 
 kinds=(rc:{write,read,send}:{4,6}:50001 rc:{fetch-add,compare-swap}:4:8 uc:write:4:5001 ud:send:6:1001)
+algorithms=(swift timely dcqcn timely swift hpcc dctcp)
 
 is_ours()
 {
@@ -46,7 +47,7 @@ checked_data_goes_both_ways()
 	join_link
 	# Stock rxe must put up with ECT, hellos, and ACK requests at any packet.
 	if is_ours; then
-		configure a cc algo dcqcn
+		configure a port speed 50mbit base-rtt 4ms
 		configure a recovery mode sr
 	fi
 
@@ -55,6 +56,7 @@ checked_data_goes_both_ways()
 	done
 	for i in "${!kinds[@]}"; do
 		IFS=: read -r transport verb ip size <<< "${kinds[i]}"
+		! is_ours || configure a cc algo "${algorithms[i % ${#algorithms[@]}]}"
 		patience=120 wait_for call_peer traffic --count 10 --port $((18515 + i)) \
 			--transport "$transport" --verb "$verb" --ip "$ip" --size "$size"
 		finish client

@@ -10,6 +10,8 @@
 # shellcheck source=selftests/lib.sh
 source "${0%/*}/lib.sh"
 
+algorithms=(rxe_cc_{dcqcn,dcqcn_paper,dctcp,hpcc,swift,timely})
+
 # endless JOB FROM TO OPTION...
 endless()
 {
@@ -102,17 +104,71 @@ qps_die_while_settings_change()
 	stop survivor
 }
 
+algorithms_change_under_load()
+{
+	local host verb
+
+	star a b
+	for host in a b; do
+		configure "$host" port speed 20mbit base-rtt 4ms
+		switch_port s "$host" speed 10mbit delay 1ms ecn-min 5KB ecn-max 20KB
+	done
+	for verb in write read send; do
+		endless "$verb" a b --verb "$verb" --size 16384
+	done
+	rxetest cycle --dev rxt_a,rxt_b --count 1000 \
+		--algo none,dcqcn,dcqcn_paper,dctcp,timely,swift,hpcc
+	for verb in write read send; do
+		stop "$verb"
+		expect_range "$verb: messages" "${result[$verb.completed]}" 20
+	done
+	expect_eq "gaps that b's responder saw" "$(counter b out_of_seq_request)" 0
+}
+
+selective_repeat_dies_with_its_qps()
+{
+	local round host
+
+	pair
+	switch_port a b speed 10mbit delay 1ms
+	switch_port b a speed 10mbit delay 1ms
+	on a rxectl switch fault add dev to_b action drop probability 10%
+	on b rxectl switch fault add dev to_a action drop probability 10%
+	configure a recovery mode sr
+	configure b recovery mode sr
+	spawn cycle - rxetest cycle --dev rxt_a,rxt_b --algo none,hpcc,swift --count 1000000
+	for round in write read send; do
+		endless victim a b --verb "$round" --qps 8
+		keeps_flowing b
+		kill -TERM "${job_pid[victim]}"
+		patience=5 wait_for has_exited victim
+		for host in a b; do
+			expect_eq "held by $host" "$(setting "$host" recovery held_bytes)" 0
+		done
+	done
+
+	# Now the link goes first, with packets held at both ends.
+	endless victim a b --qps 8
+	keeps_flowing b
+	ip netns del rxt_a
+	wait_for test ! -e /sys/class/infiniband/rxt_b
+	kill_jobs
+	wait_for test ! -e /sys/class/infiniband/rxt_a
+}
+
 load_modules()
 {
 	local module
 
-	for module in rdma_rxe rxe_cc_dcqcn sch_rxesw; do
+	for module in rdma_rxe "${algorithms[@]}" sch_rxesw; do
 		[[ -d /sys/module/$module ]] || insmod "$selftests/../build/modules/$module.ko"
 	done
 }
 
 modules_unload_and_reload()
 {
+	local module
+
 	! grep -qs . /sys/class/infiniband/*/parent || skip "would remove this host's own rxe devices"
 	load_modules
 	defer load_modules
@@ -125,8 +181,9 @@ modules_unload_and_reload()
 
 	configure a cc algo none
 	on a rxectl switch del dev to_b
-	wait_for rmmod rxe_cc_dcqcn
-	wait_for rmmod sch_rxesw
+	for module in "${algorithms[@]}" sch_rxesw; do
+		wait_for rmmod "$module"
+	done
 	# With devices and listeners still in two namespaces.
 	rmmod rdma_rxe
 	[[ ! -e /sys/class/infiniband/rxt_a ]] || fail "a device outlived the module"
@@ -143,4 +200,6 @@ run_cases \
 	deleting_one_device_spares_the_other \
 	switch_port_deleted_under_load \
 	qps_die_while_settings_change \
+	algorithms_change_under_load \
+	selective_repeat_dies_with_its_qps \
 	modules_unload_and_reload

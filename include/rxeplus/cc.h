@@ -206,7 +206,7 @@ static inline void rxe_cc_pace_window(struct rxe_cc *cc, u64 rate)
 /* Whether the ACK @ev times a packet that left at or after @time. */
 static inline bool rxe_cc_sent_since(const struct rxe_cc_event *ev, u64 time)
 {
-	return ev->rtt && ev->now - ev->rtt >= time;
+	return ev->rtt && ev->now >= time + ev->rtt;
 }
 
 /* Makes a module of the algorithm @ops, whose private area is a @state. */

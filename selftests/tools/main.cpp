@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 // The command line of rxetest, the selftests' source of RDMA traffic and raw frames.
+#include "cycle.h"
 #include "frames.h"
 #include "property/runner.h"
 #include "traffic.h"
@@ -164,6 +165,26 @@ void add_frame_commands(CLI::App& app) {
   decode.callback([=] { fmt::print("{}\n", describe(parse_hex(decoded->as<std::string>()))); });
 }
 
+void add_cycle(CLI::App& app) {
+  auto cycle = std::make_shared<Cycle>();
+  auto& command = *app.add_subcommand("cycle", "Keep giving devices another algorithm, at random");
+  command.add_option("--dev", cycle->devices, "RDMA devices")
+      ->required()
+      ->delimiter(',')
+      ->take_all();
+  command.add_option("--algo", cycle->algorithms, "Two or more algorithms")
+      ->required()
+      ->delimiter(',')
+      ->take_all();
+  command.add_option("--count", cycle->changes, "Changes in all");
+  command.add_option("--seed", cycle->seed, "Decides their order");
+  command.add_option("--interval", cycle->interval, "Seconds between them");
+  command.callback([cycle] {
+    if (cycle->algorithms.size() < 2) throw CLI::ValidationError("--algo", "needs two or more");
+    run_cycle(*cycle);
+  });
+}
+
 int run(int argc, char** argv) {
   CLI::App app("RDMA traffic and raw frames for the rxeplus selftests");
   app.require_subcommand(1);
@@ -172,6 +193,7 @@ int run(int argc, char** argv) {
   add_serve(app);
   add_property_commands(app);
   add_frame_commands(app);
+  add_cycle(app);
   CLI11_PARSE(app, argc, argv);
   return 0;
 }

@@ -11,9 +11,7 @@ constexpr u64 kUs = RXE_USEC;
 constexpr u64 kLine = 25 * RXE_GBPS;
 constexpr rxe_cc_port kNominal{.speed = kLine, .base_rtt = 10 * kUs};
 
-void cnp(Algorithm& dcqcn, u64 now) {
-  dcqcn.deliver(&rxe_cc_ops::cnp, {.now = now, .bytes = 0, .rtt = 0, .paused = 0});
-}
+void cnp(Algorithm& dcqcn, u64 now) { dcqcn.deliver(&rxe_cc_ops::cnp, {.now = now}); }
 
 // The rate at `now`, as a share of the line's.
 double share(Algorithm& dcqcn, u64 now) {

@@ -36,6 +36,9 @@ using std::min;
 
 static inline u64 div64_u64(u64 a, u64 b) { return a / b; }
 static inline u64 div_u64(u64 a, u32 b) { return a / b; }
+static inline s64 div_s64(s64 a, s32 b) { return a / b; }
+static inline int fls64(u64 x) { return x ? 64 - __builtin_clzll(x) : 0; }
+static inline u32 int_sqrt64(u64 x) { return (u32)__builtin_sqrtl((long double)x); }
 static inline u64 mul_u64_u64_div_u64(u64 a, u64 b, u64 c) { return (__uint128_t)a * b / c; }
 static inline u64 mul_u64_u32_shr(u64 a, u32 b, unsigned by) { return (__uint128_t)a * b >> by; }
 

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-// Pacing, the pause timer and the pause frame.
+// Pacing, the pause timer, the pause frame and telemetry.
 #include <rxeplus/pace.h>
 #include <rxeplus/pause.h>
+#include <rxeplus/telemetry.h>
 #include <rxeplus/wire.h>
 
 #include <gtest/gtest.h>
@@ -15,6 +16,26 @@ constexpr u64 kGbps = 1'000'000'000;
 TEST(Wire, CountsPaddingChecksumAndGap) {
   EXPECT_EQ(rxe_wire_bytes(14 + 20 + 8 + 12 + 1024 + 4), 1106U);
   EXPECT_EQ(rxe_wire_bytes(42), 84U);
+}
+
+TEST(Telemetry, CarriesUsualRatesExactly) {
+  for (const u64 rate : {kGbps / 1000, kGbps / 20, 5 * kGbps / 2, 25 * kGbps, 1600 * kGbps})
+    EXPECT_EQ(rxe_telemetry_rate(rxe_telemetry_pack_rate(rate)), rate);
+}
+
+TEST(Telemetry, CarriesAQueueToATenthOfAPercent) {
+  for (u64 queue = 0; queue < 1ULL << 33; queue += 1 + queue / 3) {
+    const u64 carried = rxe_telemetry_queue(rxe_telemetry_pack_queue(queue));
+    EXPECT_LE(queue - carried, queue / 1000);
+  }
+}
+
+TEST(Telemetry, RefusesABlockThatDoesNotFit) {
+  rxe_telemetry_tail tail{.slots = 2};
+  EXPECT_EQ(rxe_telemetry_size(&tail, 28), 28U);
+  EXPECT_EQ(rxe_telemetry_size(&tail, 27), 0U);
+  tail.slots = RXE_TELEMETRY_SLOTS + 1;
+  EXPECT_EQ(rxe_telemetry_size(&tail, 1000), 0U);
 }
 
 TEST(Pace, CarriesFractionsOfANanosecond) {
