@@ -69,5 +69,6 @@ format:
 clean:
 	rm -rf build
 
+include mk/algorithms.mk
 include mk/deps.mk
 include mk/test.mk

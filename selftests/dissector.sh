@@ -67,7 +67,9 @@ dissect()
 	end_capture
 	for field in ip.src data.len _ws.col.Info _ws.malformed _ws.lua.error \
 		infiniband.bth.{opcode,psn} rxeplus.{kind,seq,ack,missing,marks,time,echo,too_short} \
-		rxeplus.hello.{version,sr,nonce,nonce_echo,start} rxeplus.cnp.{qp,becn}; do
+		rxeplus.{short,no_cnp,has_telemetry} rxeplus.telemetry.{slots,hops,left_at,sent,queue,rate} \
+		rxeplus.hello.{version,sr,telemetry,needs_signals,nonce,nonce_echo,start} \
+		rxeplus.cnp.{qp,becn}; do
 		options+=(-e "$field")
 	done
 	wireshark "${plugin[@]}" -Y udp -T json "${options[@]}" |
@@ -124,6 +126,31 @@ selective_repeat_is_dissected()
 		'from_a | of("data") | map([.opcode, .len]) | unique' '[[6,1024],[7,1024],[8,104]]'
 }
 
+telemetry_is_dissected()
+{
+	fabric gbn
+	configure a cc algo hpcc
+	start_traffic flow a b --size 16384 --mtu 1024 --count 1 --qp-number 100 --hold
+	wait_for is_agreed
+	step flow
+	finish flow
+	dissect
+
+	expect_packets "malformed packets" 'map(select(.malformed or .too_short)) | length' 0
+	expect_packets "a's hellos" 'from_a | of("hello") | map([.needs_signals, .telemetry]) | unique' \
+		'[[1,1]]'
+	expect_packets "flags, and InfiniBand's payloads" \
+		'from_a | of("data") | map([.short, .no_cnp, .ack, .len]) | unique' '[[1,1,null,1024]]'
+	expect_packets "slots, hops and rates" \
+		'map(select(.has_telemetry == 1) | [.slots, .hops, .rate]) | unique' '[[1,1,10000000]]'
+	# All 16 packets reach the port before it has sent two.
+	expect_packets "the longest queue, in packets" \
+		'map(.queue) | max / 1100 | . > 10 and . < 16' true
+	expect_packets "SACKs echo what data carried" \
+		'def stamps: map(select(.hops) | [.left_at, .sent, .queue]);
+		(of("sack") | stamps) as $echoed | [$echoed != [], $echoed - (of("data") | stamps)]' '[true,[]]'
+}
+
 cnp_is_dissected()
 {
 	fabric gbn
@@ -156,18 +183,23 @@ plain_roce_is_left_to_wireshark()
 short_packets_are_flagged()
 {
 	local headers="020000000208 020000000802 0800 4500002c000000004011ffff0a0001010a000202 12b712b700180000"
-	local opcode
+	local opcode slots
 
 	fabric gbn
 	for opcode in c0 c1 81 11; do
 		on s rxetest inject --dev to_b "$headers ${opcode}00ffff0000006401000000 00000000" > /dev/null
 	done
+	# Telemetry of 8 slots, and of 255.
+	for slots in 08 ff; do
+		on s rxetest inject --dev to_b "$headers 1100ffff0000006415000000 ${slots}000000" > /dev/null
+	done
 	dissect
-	expect_packets "too short" 'map(select(.too_short).opcode)' '[192,193,129,17]'
+	expect_packets "too short" 'map(select(.too_short).opcode)' '[192,193,129,17,17,17]'
 }
 
 run_cases \
 	selective_repeat_is_dissected \
+	telemetry_is_dissected \
 	cnp_is_dissected \
 	plain_roce_is_left_to_wireshark \
 	short_packets_are_flagged

@@ -176,6 +176,24 @@ queue_pair_shows_its_recovery()
 }
 
 # More than one datagram of a dump holds.
+# No switch port lies between the two, so nothing fills in telemetry.
+missing_signals_are_shown()
+{
+	pair
+	start_traffic flow a b --qp-number 100 --hold
+	expect_shown '[]' '.[] | select(.qp == 100).missing' qp
+	[[ $(rxectl qp show dev rxt_a qp 100) == *" missing none"* ]] || fail "no 'missing none'"
+	configure a cc algo hpcc
+	wait_for holds shown '.[] | select(.qp == 100).missing' qp dev rxt_a = '["telemetry"]'
+	[[ $(rxectl qp show dev rxt_a qp 100) == *" missing telemetry"* ]] || fail "no 'missing telemetry'"
+}
+
+monitor_says_why_it_cannot_run()
+{
+	expect_refusal "unknown word 'marks'" rxectl monitor marks
+	grep -qw tracefs /proc/filesystems || expect_refusal 'without tracing' rxectl monitor
+}
+
 long_dump_is_complete()
 {
 	pair
@@ -352,10 +370,12 @@ run_cases \
 	recovery_round_trips \
 	cc_round_trips \
 	"every_parameter_round_trips none" \
-	"every_parameter_round_trips dcqcn" \
+	"every_parameter_round_trips "{dcqcn,hpcc} \
 	queue_pair_has_its_own_algorithm \
 	queue_pairs_are_shown \
 	"queue_pair_shows_its_recovery "{"sr sr,none,0","gbn gbn,no-answer,0"} \
+	missing_signals_are_shown \
+	monitor_says_why_it_cannot_run \
 	long_dump_is_complete \
 	switch_round_trips \
 	refusals_change_nothing \

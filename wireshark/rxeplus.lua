@@ -1,15 +1,19 @@
 -- SPDX-License-Identifier: GPL-2.0
 --
--- Dissects what rxeplus adds to RoCEv2: the reliability header, SACKs, hellos
--- and CNPs. It stands in front of Wireshark's InfiniBand dissector, and passes
--- every packet on to it. The formats are in include/rxeplus/sr_wire.h.
+-- Dissects what rxeplus adds to RoCEv2: the reliability header, telemetry, SACKs,
+-- hellos and CNPs. It stands in front of Wireshark's InfiniBand dissector, and
+-- passes every packet on to it. The formats are in include/rxeplus/sr_wire.h and
+-- telemetry.h.
 
 local ROCE_PORT = 4791
 local BTH_BYTES, ICRC_BYTES = 12, 4
-local HEADER_BYTES, HELLO_BYTES, CNP_BYTES = 32, 24, 16
+local HEADER_BYTES, SHORT_HEADER_BYTES, HELLO_BYTES, CNP_BYTES = 32, 8, 24, 16
+local SLOT_BYTES, TAIL_BYTES, MOST_SLOTS = 12, 4, 8
 local LAST_RC_OPCODE, CNP, HELLO, SACK = 0x1f, 0x81, 0xc0, 0xc1
 local FLAGS_BYTE, SEQUENCED, SACK_NOW = 8, 0x01, 0x02
-local HELLO_VERSION, HELLO_ASKS, FEATURE_SR = 1, 0x01, 0x0001
+local TELEMETRY, NO_CNP, SHORT = 0x04, 0x08, 0x10
+local HELLO_VERSION, HELLO_ASKS, HELLO_NEEDS_SIGNALS = 1, 0x01, 0x02
+local FEATURE_SR, FEATURE_TELEMETRY = 0x0001, 0x0002
 local SACK_BITS, NO_ECHO = 64, 0xffffffff
 
 local rxeplus = Proto("rxeplus", "rxeplus")
@@ -18,6 +22,9 @@ local fields = {
     kind = ProtoField.string("rxeplus.kind", "Kind"),
 
     sack_now = ProtoField.bool("rxeplus.sack_now", "Asks for a SACK now", 8, nil, SACK_NOW),
+    has_telemetry = ProtoField.bool("rxeplus.has_telemetry", "Telemetry follows the ICRC", 8, nil, TELEMETRY),
+    no_cnp = ProtoField.bool("rxeplus.no_cnp", "Wants no CNP for a mark", 8, nil, NO_CNP),
+    short = ProtoField.bool("rxeplus.short", "Short header", 8, nil, SHORT),
     seq = ProtoField.uint32("rxeplus.seq", "Sequence number"),
     time = ProtoField.uint32("rxeplus.time", "Time sent (ns)"),
     ack = ProtoField.uint32("rxeplus.ack", "First that has not arrived"),
@@ -28,7 +35,19 @@ local fields = {
     echo = ProtoField.uint32("rxeplus.echo", "Time echoed (ns)"),
     held = ProtoField.uint32("rxeplus.held", "Echo held for (ns)"),
 
+    slots = ProtoField.uint8("rxeplus.telemetry.slots", "Slots"),
+    hops = ProtoField.uint8("rxeplus.telemetry.hops", "Hops"),
+    path = ProtoField.uint16("rxeplus.telemetry.path", "Path", base.HEX),
+    left_at = ProtoField.uint32("rxeplus.telemetry.left_at", "Left at (ns)"),
+    sent = ProtoField.uint32("rxeplus.telemetry.sent", "Sent by the port (bytes)"),
+    queue = ProtoField.uint64("rxeplus.telemetry.queue", "Queue left behind (bytes)"),
+    rate = ProtoField.uint64("rxeplus.telemetry.rate", "Link rate (bit/s)"),
+
     version = ProtoField.uint8("rxeplus.hello.version", "Version"),
+    needs_signals = ProtoField.bool("rxeplus.hello.needs_signals", "Its algorithm needs signals", 8, nil,
+        HELLO_NEEDS_SIGNALS),
+    offers_telemetry = ProtoField.bool("rxeplus.hello.telemetry", "Echoes telemetry", 16, nil,
+        FEATURE_TELEMETRY),
     asks = ProtoField.bool("rxeplus.hello.asks", "Asks for a hello", 8, nil, HELLO_ASKS),
     sr = ProtoField.bool("rxeplus.hello.sr", "Offers selective repeat", 16, nil, FEATURE_SR),
     nonce = ProtoField.uint32("rxeplus.hello.nonce", "Nonce", base.HEX),
@@ -67,7 +86,40 @@ local function missing_in(header)
     return missing
 end
 
+-- The size of the telemetry that ends just before `stop`, or nil if that is none.
+local function telemetry_bytes(tvb, stop)
+    local slots = tvb(stop - TAIL_BYTES, 1):uint()
+    return slots <= MOST_SLOTS and slots * SLOT_BYTES + TAIL_BYTES or nil
+end
+
+-- The low `bits` of a 16-bit field, times `radix` to the power of the others.
+local function unpacked(range, bits, radix)
+    local value = UInt64(range:bitfield(16 - bits, bits))
+    for _ = 1, range:bitfield(0, 16 - bits) do
+        value = value * radix
+    end
+    return value
+end
+
 -- Each add_* fills the tree, and returns the text for the Info column.
+
+local function add_telemetry(parent, range)
+    local tree, block = parent:add(range, "Telemetry"), range:tvb()
+    local tail = block:len() - TAIL_BYTES
+    local hops = block(tail + 1, 1):uint()
+    tree:add(fields.slots, block(tail, 1))
+    tree:add(fields.hops, block(tail + 1, 1))
+    tree:add(fields.path, block(tail + 2, 2))
+    for number = 1, math.min(hops, block(tail, 1):uint()) do
+        local at = (number - 1) * SLOT_BYTES
+        local hop = tree:add(block(at, SLOT_BYTES), "Hop " .. number)
+        hop:add(fields.left_at, block(at, 4))
+        hop:add(fields.sent, block(at + 4, 4))
+        hop:add(fields.queue, block(at + 8, 2), unpacked(block(at + 8, 2), 11, 2))
+        hop:add(fields.rate, block(at + 10, 2), unpacked(block(at + 10, 2), 13, 10) * 1000)
+    end
+    return " Hops=" .. hops
+end
 
 local function add_feedback(tree, header)
     tree:add(fields.time, header(4, 4))
@@ -90,8 +142,14 @@ local function add_feedback(tree, header)
 end
 
 local function add_sequenced(tree, header, bth)
-    tree:add(fields.sack_now, bth(FLAGS_BYTE, 1))
+    for _, flag in ipairs({ fields.sack_now, fields.has_telemetry, fields.no_cnp, fields.short }) do
+        tree:add(flag, bth(FLAGS_BYTE, 1))
+    end
     tree:add(fields.seq, header(0, 4))
+    if header:len() == SHORT_HEADER_BYTES then
+        tree:add(fields.time, header(4, 4))
+        return "Seq=" .. header(0, 4):uint()
+    end
     return "Seq=" .. header(0, 4):uint() .. " " .. add_feedback(tree, header)
 end
 
@@ -102,7 +160,9 @@ local function add_hello(tree, hello)
         return "Version=" .. hello(0, 1):uint()
     end
     tree:add(fields.asks, hello(1, 1))
+    tree:add(fields.needs_signals, hello(1, 1))
     tree:add(fields.sr, hello(2, 2))
+    tree:add(fields.offers_telemetry, hello(2, 2))
     tree:add(fields.nonce, hello(4, 4))
     tree:add(fields.nonce_echo, hello(8, 4))
     tree:add(fields.start, hello(12, 4))
@@ -118,7 +178,7 @@ local function add_cnp(tree, _, bth)
     return ""
 end
 
-local sequenced = { name = "data", title = "Reliability header", bytes = HEADER_BYTES, add = add_sequenced }
+local sequenced = { name = "data", title = "Reliability header", add = add_sequenced }
 local by_opcode = {
     [SACK] = { name = "sack", title = "SACK", bytes = HEADER_BYTES, add = add_feedback },
     [HELLO] = { name = "hello", title = "Hello", bytes = HELLO_BYTES, add = add_hello },
@@ -137,32 +197,58 @@ local function kind_of(tvb)
     return by_opcode[opcode]
 end
 
--- InfiniBand would take the header for the end of the payload.
-local function without_header(tvb)
-    local icrc = tvb:len() - ICRC_BYTES
-    local bytes = tvb:bytes(0, icrc - HEADER_BYTES) .. tvb:bytes(icrc, ICRC_BYTES)
+-- Each parts_of_* gives the ranges of the body and of any telemetry, or nil if they do not fit.
+
+local function parts_of_sequenced(tvb)
+    local flags, telemetry = tvb(FLAGS_BYTE, 1):uint(), 0
+    if has_bit(flags, TELEMETRY) then
+        telemetry = telemetry_bytes(tvb, tvb:len())
+    end
+    local bytes = has_bit(flags, SHORT) and SHORT_HEADER_BYTES or HEADER_BYTES
+    if not telemetry or tvb:len() < BTH_BYTES + bytes + ICRC_BYTES + telemetry then
+        return nil
+    end
+    local stop = tvb:len() - telemetry
+    return tvb(stop - ICRC_BYTES - bytes, bytes), telemetry > 0 and tvb(stop, telemetry) or nil
+end
+
+local function parts_of_control(tvb, kind)
+    local past_body, icrc = BTH_BYTES + kind.bytes, tvb:len() - ICRC_BYTES
+    if icrc < past_body then
+        return nil
+    end
+    local echoes = kind == by_opcode[SACK] and telemetry_bytes(tvb, icrc) == icrc - past_body
+    return tvb(BTH_BYTES, kind.bytes), echoes and tvb(past_body, icrc - past_body) or nil
+end
+
+-- InfiniBand would take the header for the end of the payload, and telemetry for the ICRC.
+local function without_header(tvb, header)
+    local start = header:offset()
+    local bytes = tvb:bytes(0, start) .. tvb:bytes(start + header:len(), ICRC_BYTES)
     return bytes:tvb("Without the reliability header")
 end
 
 function rxeplus.dissector(tvb, pinfo, root)
     local kind = kind_of(tvb)
-    local whole = kind and tvb:len() >= BTH_BYTES + kind.bytes + ICRC_BYTES
+    local body, telemetry
+    if kind then
+        body, telemetry = (kind == sequenced and parts_of_sequenced or parts_of_control)(tvb, kind)
+    end
 
     -- It has reported a malformed packet itself by the time that it raises an error.
-    pcall(infiniband.call, infiniband, whole and kind == sequenced and without_header(tvb) or tvb,
+    pcall(infiniband.call, infiniband, body and kind == sequenced and without_header(tvb, body) or tvb,
         pinfo, root)
     if not kind then
         return
     end
-    if not whole then
+    if not body then
         root:add(rxeplus, tvb()):add_proto_expert_info(too_short)
         return
     end
 
-    local body = tvb(kind == sequenced and tvb:len() - ICRC_BYTES - kind.bytes or BTH_BYTES, kind.bytes)
     local tree = root:add(rxeplus, body):append_text(", " .. kind.title)
     tree:add(fields.kind, kind.name):set_generated()
-    local info = kind.add(tree, body:tvb(), tvb)
+    local info = kind.add(tree, body:tvb(), tvb) .. (telemetry and add_telemetry(tree, telemetry) or "")
     if kind == sequenced then
         pinfo.cols.info:append(" [" .. info .. "]")
     else

@@ -39,6 +39,7 @@ Objects:
   qp            the state of queue pairs
   switch        this network namespace's switch and its ports
   switch fault  the faults that a switch port injects
+  monitor       decisions, pauses, marks, drops and resends, as they happen
 
 Options:
   -j, --json     print JSON
@@ -78,6 +79,18 @@ A parameter without a unit is in us, Mb/s or bytes.
 )" + key_list("Keys", Object::recovery);
 
   if (object == "qp") return "Usage: rxectl qp show [dev DEV] [qp N]\n" + qp_fields();
+
+  if (object == "monitor")
+    return R"(Usage: rxectl [-j] monitor [dev DEV] [qp N] [cc|pause|mark|drop|resend]...
+
+Prints a line for each event until it is interrupted. It needs root.
+  cc      an algorithm's decision: the event, and the rate and window after it
+  pause   a PFC frame that a device or a switch port received, or a port sent
+  mark    an ECN mark by a switch port
+  drop    a drop by a switch port
+  resend  a data packet that was sent again
+DEV is an RDMA device or a switch port. Only cc and resend have a queue pair.
+)";
 
   if (object == "switch fault")
     return R"(Usage: rxectl switch fault show [dev NETDEV]

@@ -2,6 +2,7 @@
 // rxectl [OPTIONS] OBJECT VERB [KEY VALUE]..., in the manner of iproute2.
 #include "commands.h"
 #include "help.h"
+#include "monitor.h"
 #include "rxeplus/error.h"
 
 #include <fmt/format.h>
@@ -51,7 +52,8 @@ void expect_object(std::string_view object) {
     if (command.object == object) return;
     if (objects.empty() || objects.back() != command.object) objects.push_back(command.object);
   }
-  throw Error(fmt::format("unknown object '{}': rxectl has {}", object, fmt::join(objects, ", ")));
+  throw Error(
+      fmt::format("unknown object '{}': rxectl has {}, monitor", object, fmt::join(objects, ", ")));
 }
 
 const Command& find_command(std::string_view object, std::string_view verb) {
@@ -80,6 +82,12 @@ std::string run(Invocation call) {
     call.words[0] = "switch fault";
   }
   const std::string object = call.words[0];
+  if (object == "monitor") {
+    if (call.help || (call.words.size() == 2 && call.words[1] == "help"))
+      return object_help(object);
+    monitor(std::span(call.words).subspan(1), call.json);
+    return "";
+  }
   expect_object(object);
   if (call.words.size() == 1) call.words.emplace_back("show");
   if (call.help || call.words[1] == "help" || (call.words.size() == 3 && call.words[2] == "help"))

@@ -2,20 +2,21 @@
 find_package(CLI11 REQUIRED)
 
 add_library(rxelab_core STATIC
-  configuration.cpp exchange.cpp experiment.cpp flows.cpp line_reader.cpp payload.cpp preset.cpp
-  result_directory.cpp results.cpp routes.cpp topology.cpp)
+  comparison.cpp configuration.cpp exchange.cpp experiment.cpp flows.cpp line_reader.cpp payload.cpp
+  preset.cpp reference.cpp result_directory.cpp results.cpp routes.cpp topology.cpp)
 target_include_directories(rxelab_core PUBLIC .)
 target_compile_definitions(rxelab_core PUBLIC RXEPLUS_VERSION="${PROJECT_VERSION}")
 target_link_libraries(rxelab_core PUBLIC rxeplus)
 
 add_executable(rxelab
-  launch.cpp main.cpp progress_display.cpp run.cpp study.cpp
-  guest/fabric.cpp guest/guest.cpp guest/namespace.cpp guest/pause_log.cpp guest/traffic.cpp
-  guest/verbs.cpp)
+  launch.cpp main.cpp process.cpp progress_display.cpp run.cpp study.cpp validate.cpp
+  guest/fabric.cpp guest/guest.cpp guest/namespace.cpp guest/pause_log.cpp guest/source_module.cpp
+  guest/traffic.cpp guest/verbs.cpp)
 target_link_libraries(rxelab PRIVATE rxelab_core CLI11::CLI11 PkgConfig::ibverbs)
 
 add_executable(rxelab_test
-  tests/payload_test.cpp tests/planning_test.cpp tests/readers_test.cpp tests/results_test.cpp)
+  tests/payload_test.cpp tests/planning_test.cpp tests/readers_test.cpp tests/reference_test.cpp
+  tests/results_test.cpp)
 target_link_libraries(rxelab_test PRIVATE rxelab_core GTest::gmock_main)
 target_compile_options(rxelab_test PRIVATE -O0)
 gtest_discover_tests(rxelab_test)

@@ -22,7 +22,7 @@ using rxeplus::Json;
     NLOHMANN_JSON_PASTE(NLOHMANN_JSON_FROM, __VA_ARGS__)                            \
   }
 
-RXELAB_JSON_FIELDS(Options, cc, pfc, recovery, buffer, preset, assignments, seed, engine,
+RXELAB_JSON_FIELDS(Options, cc, cc_source, pfc, recovery, buffer, preset, assignments, seed, engine,
                    time_scale, qp_timeout_ns, stall_timeout_ns)
 RXELAB_JSON_FIELDS(Port, peer, peer_port, rate_bps, delay_ns, loss_ppt)
 RXELAB_JSON_FIELDS(Node, is_switch, ports)
@@ -31,7 +31,7 @@ RXELAB_JSON_FIELDS(Flow, source, destination, priority, bytes, start_ns)
 RXELAB_JSON_FIELDS(Experiment, options, topology, flows, base_rtt_ns, backoff_timeout_ns)
 RXELAB_JSON_FIELDS(FlowResult, fct_ns, corrupt)
 RXELAB_JSON_FIELDS(PauseEvent, time_ns, node, port, paused)
-RXELAB_JSON_FIELDS(Measurement, flows, pauses, stalled, flow_errors, start_lag_ns)
+RXELAB_JSON_FIELDS(Measurement, flows, pauses, stalled, flow_errors, start_lag_ns, source_algorithm)
 
 namespace {
 

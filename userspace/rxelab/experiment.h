@@ -11,7 +11,8 @@ namespace rxelab {
 struct Options {
   std::string topology_file;
   std::string flow_file;
-  std::string cc = "none";
+  std::string cc = "none";  // with cc_source, empty until the guest has loaded that
+  std::string cc_source;
   std::string pfc;
   std::string recovery = "gbn";
   std::string buffer;

@@ -3,18 +3,17 @@
 
 #include "exchange.h"
 #include "routes.h"
-#include "system.h"
 
 #include <fcntl.h>
 #include <fmt/core.h>
 #include <poll.h>
-#include <sys/prctl.h>
 #include <sys/wait.h>
 
 #include <algorithm>
 #include <array>
 #include <csignal>
 #include <cstdlib>
+#include <fstream>
 
 namespace rxelab {
 namespace {
@@ -22,46 +21,6 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr int timed_out_status = 124;
-
-volatile std::sig_atomic_t caught_signal;
-
-// While it lives, the signals that would end the process only set caught_signal.
-class SignalCatcher {
- public:
-  SignalCatcher() {
-    for (auto& [signal, earlier] : handlers_) {
-      earlier = std::signal(signal, [](int caught) { caught_signal = caught; });
-      if (earlier == SIG_IGN) std::signal(signal, SIG_IGN);  // as under nohup
-    }
-  }
-  ~SignalCatcher() {
-    for (const auto& [signal, earlier] : handlers_) std::signal(signal, earlier);
-  }
-
- private:
-  std::map<int, sighandler_t> handlers_{{SIGINT, {}}, {SIGTERM, {}}, {SIGHUP, {}}, {SIGPIPE, {}}};
-};
-
-class TemporaryDirectory {
- public:
-  TemporaryDirectory() {
-    std::string name = fs::temp_directory_path() / "rxelab.XXXXXX";
-    checked(mkdtemp(name.data()) ? 0 : -1, "cannot create a temporary directory");
-    path_ = fs::canonical(name);
-  }
-  TemporaryDirectory(const TemporaryDirectory&) = delete;
-  ~TemporaryDirectory() {
-    std::error_code ignored;
-    fs::remove_all(path_, ignored);
-  }
-
-  const fs::path& path() const { return path_; }
-
- private:
-  fs::path path_;
-};
-
-fs::path own_path() { return fs::read_symlink("/proc/self/exe"); }
 
 // Far more than the run should need: a stalled fabric ends by itself, so this is for a hung guest.
 uint64_t generous_time_limit(const Experiment& experiment) {
@@ -88,26 +47,10 @@ std::vector<std::string> guest_command(const Experiment& experiment, uint64_t ti
           directory};
 }
 
-// The child ends when we do, however we do.
-pid_t spawn(std::vector<std::string> command, const Descriptor& output) {
-  std::vector<char*> arguments;
-  for (std::string& word : command) arguments.push_back(word.data());
-  arguments.push_back(nullptr);
-
-  const pid_t child = checked(fork(), "fork");
-  if (child > 0) return child;
-  prctl(PR_SET_PDEATHSIG, SIGTERM);
-  dup2(output.get(), STDOUT_FILENO);
-  dup2(output.get(), STDERR_FILENO);
-  execv(arguments[0], arguments.data());
-  std::perror(arguments[0]);
-  _exit(127);
-}
-
 // Until the output ends or a signal is caught.
 void follow(const Descriptor& output, ProgressDisplay& display) {
   std::string line;
-  while (!caught_signal) {
+  while (!caught_signal()) {
     display.refresh();
     pollfd readable{output.get(), POLLIN, 0};
     if (poll(&readable, 1, 100) <= 0) continue;
@@ -136,11 +79,27 @@ int run_command(std::vector<std::string> command, ProgressDisplay& display) {
   const pid_t child = spawn(std::move(command), Descriptor(ends[1], "pipe"));
 
   follow(output, display);
-  if (caught_signal) kill(child, SIGTERM);
+  if (caught_signal()) kill(child, SIGTERM);
   int status = 0;
   checked(TEMP_FAILURE_RETRY(waitpid(child, &status, 0)), "waitpid");
-  if (caught_signal) throw Interrupted{caught_signal};
-  return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+  if (caught_signal()) throw Interrupted{caught_signal()};
+  return shell_status(status);
+}
+
+// Returns the source's SHA-256. Builds take turns, as those of qemu/run do.
+std::string compile_source(const Options& options, const fs::path& module,
+                           ProgressDisplay& display) {
+  const fs::path checkout = checkout_directory();
+  const int status =
+      run_command({"/usr/bin/env", "-u", "MAKEFLAGS", "-u", "MAKELEVEL", "-u", "KDIR",
+                   "SOURCE=" + fs::absolute(options.cc_source).string(),
+                   "MODULE=" + module.string(), "flock", "--no-fork", checkout / "qemu", "make",
+                   "-s", "-C", checkout, options.engine == "uml" ? "plugin-uml" : "plugin-debian"},
+                  display);
+  std::string sha256;
+  if (status != 0 || !(std::ifstream(module.string() + ".sha256") >> sha256))
+    throw Error(fmt::format("--cc-source {}: it did not compile", options.cc_source));
+  return sha256;
 }
 
 }  // namespace
@@ -154,13 +113,19 @@ Measurement measure_in_guest(const Experiment& experiment, uint64_t time_limit_n
   const SignalCatcher signals;
   const TemporaryDirectory directory;
   send_experiment(directory.path(), experiment);
+  const std::string sha256 =
+      experiment.options.cc_source.empty()
+          ? ""
+          : compile_source(experiment.options, directory.path() / source_module_name, display);
   const int status =
       run_command(guest_command(experiment, time_limit_s, directory.path()), display);
 
   if (status == timed_out_status) throw Error("the run did not end within its time limit");
   if (const auto failure = receive_failure(directory.path())) throw Error(*failure);
   if (status != 0) throw Error(fmt::format("the guest failed with status {}", status));
-  return receive_measurement(directory.path(), fabric);
+  Measurement measurement = receive_measurement(directory.path(), fabric);
+  measurement.source_sha256 = sha256;
+  return measurement;
 }
 
 }  // namespace rxelab

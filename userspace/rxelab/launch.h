@@ -2,6 +2,7 @@
 // Runs an experiment in a guest, through qemu/run.
 #pragma once
 
+#include "process.h"
 #include "progress_display.h"
 
 #include <filesystem>
@@ -9,11 +10,6 @@
 namespace rxelab {
 
 inline constexpr uint64_t max_time_limit_s = uint64_t{30} * 24 * 3600;
-
-// Thrown once the guest has gone, so that the stack unwinds before the signal ends the process.
-struct Interrupted {
-  int signal;
-};
 
 // The checkout that holds this program as build/bin/rxelab.
 std::filesystem::path checkout_directory();

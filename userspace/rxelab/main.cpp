@@ -5,6 +5,7 @@
 #include "launch.h"
 #include "rxeplus/units.h"
 #include "study.h"
+#include "validate.h"
 
 #include <fmt/core.h>
 #include <CLI/CLI.hpp>
@@ -75,6 +76,9 @@ void add_run_options(CLI::App& command, Options& options) {
   using rxeplus::Unit;
   command.add_option("--cc", options.cc, "The congestion control, such as dcqcn (default none)")
       ->type_name("NAME");
+  command.add_option("--cc-source", options.cc_source, "An algorithm's C file, to compile and run")
+      ->type_name("FILE")
+      ->check(CLI::ExistingFile.description(""));
   command.add_option("--pfc", options.pfc, "Priority flow control (default off)")
       ->check(CLI::IsMember({"off", "classic"}));
   command
@@ -95,6 +99,30 @@ void add_run_options(CLI::App& command, Options& options) {
                "How many times slower than the guest's clock the fabric runs");
 }
 
+void add_validate_options(CLI::App& command, Validation& validation) {
+  using rxeplus::Unit;
+  const auto add_list = [&](const char* name, std::vector<std::string>& list, const char* help) {
+    return command.add_option(name, list, help)
+        ->allow_extra_args(false)
+        ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
+  };
+  command.add_option("reference", validation.reference, "A scenario's folder, or one above many")
+      ->type_name("DIR")
+      ->required();
+  command.add_option("--out", validation.out, "Keep each run in DIR/SCENARIO/ALGORITHM")
+      ->type_name("DIR");
+  add_list("--cc", validation.algorithms, "Only this algorithm; may be repeated")
+      ->type_name("NAME");
+  add_list("--set", validation.assignments, "As for run")->type_name("KEY=VALUE");
+  command.add_option("--buffer", validation.buffer, "In place of each scenario's own")
+      ->type_name("SIZE");
+  add_quantity(command, "--seed", validation.seed, {"N", Unit::none, 1, 0, UINT64_MAX},
+               "As for run");
+  add_quantity(command, "--jobs", validation.jobs, {"N", Unit::none, 1, 1, 1024},
+               "Runs at a time (default one a CPU)");
+  command.footer("Status: 0 if no row is flagged, 1 if one is, 2 if there is no table.");
+}
+
 int dispatch(int argc, char** argv) {
   CLI::App app("Runs RDMA traffic over an emulated data-centre fabric, in a guest.", "rxelab");
   app.set_version_flag("--version", "rxelab " RXEPLUS_VERSION);
@@ -113,6 +141,11 @@ int dispatch(int argc, char** argv) {
       ->required();
   add_shared_options(*study_command, request, false);
 
+  Validation validation;
+  CLI::App* validate_command =
+      app.add_subcommand("validate", "Compare every algorithm with the HPCC simulator's results");
+  add_validate_options(*validate_command, validation);
+
   std::string exchange_directory;
   CLI::App* guest_command = app.add_subcommand("guest")->group("");
   guest_command->add_option("directory", exchange_directory)->required();
@@ -124,6 +157,9 @@ int dispatch(int argc, char** argv) {
     return app.exit(error) == 0 ? EXIT_SUCCESS : failure_status;
   }
   if (*guest_command) return run_as_guest(exchange_directory);
+  if (*validate_command) return validate(validation) ? EXIT_SUCCESS : incomplete_status;
+  if (!request.options.cc_source.empty() && run_command->count("--cc") == 0)
+    request.options.cc.clear();
   const bool complete = *run_command ? run(request) : study_incast(request);
   return complete ? EXIT_SUCCESS : incomplete_status;
 }

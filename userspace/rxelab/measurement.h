@@ -29,6 +29,9 @@ struct Measurement {
   std::map<std::string, size_t> flow_errors;  // how many flows ended with each verbs error
   // The longest that the guest kept a flow waiting after its start time.
   uint64_t start_lag_ns = 0;
+  // Of --cc-source: the algorithm that it registered, and the text that was compiled.
+  std::string source_algorithm;
+  std::string source_sha256;
 };
 
 struct Progress {

@@ -106,11 +106,14 @@ Json distribution_json(const std::vector<Completion>& completions, Projection va
   return {{"mean", mean}, {"p50", p50}, {"p95", p95}, {"p99", p99}};
 }
 
-Json settings_json(const Experiment& experiment) {
+Json settings_json(const Experiment& experiment, const Measurement& measurement) {
   const Options& options = experiment.options;
+  const bool has_source = !options.cc_source.empty();
   return {{"topology", options.topology_file},
           {"flows", options.flow_file},
-          {"cc", options.cc},
+          {"cc", has_source ? measurement.source_algorithm : options.cc},
+          {"cc_source", has_source ? Json(options.cc_source) : Json()},
+          {"cc_source_sha256", has_source ? Json(measurement.source_sha256) : Json()},
           {"pfc", options.pfc},
           {"recovery", options.recovery},
           {"buffer_bytes", Configuration(experiment).buffer_bytes()},
@@ -163,7 +166,7 @@ Results compile_results(const Experiment& experiment, const Measurement& measure
   summary["slowdown"] = distribution_json(completions, &Completion::slowdown);
   summary["start_lag_ns"] = measurement.start_lag_ns;
   summary["wall_seconds"] = wall_seconds;
-  summary["settings"] = settings_json(experiment);
+  summary["settings"] = settings_json(experiment, measurement);
   summary.update(fabric);
 
   return {totals, fct_text(completions), pfc_text(experiment.topology, measurement.pauses),

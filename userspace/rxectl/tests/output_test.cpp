@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "events.h"
 #include "help.h"
 #include "print.h"
+#include "rxeplus/error.h"
 #include "rxeplus/settings.h"
 
 #include <gtest/gtest.h>
@@ -58,6 +60,34 @@ TEST(Print, AlgorithmsListTheirParameters) {
             "    A toy.\n"
             "    step unit Mb/s min-value 0.001 max-value 2 default 1 follows-port\n"
             "        The step.\n");
+}
+
+TEST(Monitor, AnEventIsALineOrAnObject) {
+  const char* line = "rxesw_drop: time_ns=18446744073709551615 dev=7 cause=buffer";
+  EXPECT_EQ(render_event(line, false),
+            "drop source=switch time_ns=18446744073709551615 dev=7 cause=buffer\n");
+  EXPECT_EQ(render_event(line, true),
+            R"({"event":"drop","source":"switch","time_ns":18446744073709551615,"dev":"7",)"
+            "\"cause\":\"buffer\"}\n");
+  EXPECT_EQ(render_event("CPU:1 [LOST 25 EVENTS]", false), "lost cpu=1 count=25\n");
+  EXPECT_EQ(render_event("CPU:0 [LOST EVENTS]", true), "{\"event\":\"lost\",\"cpu\":0}\n");
+  EXPECT_EQ(render_event("sched_switch: a=1", false), "");
+}
+
+TEST(Monitor, WordsSelectEvents) {
+  using Words = std::vector<std::string>;
+  const auto chosen = [](const Words& words) {
+    Words events;
+    for (const auto& one : subscriptions_for(words)) events.push_back(one.event + ' ' + one.filter);
+    return events;
+  };
+  EXPECT_EQ(chosen({}).size(), 6);
+  EXPECT_EQ(chosen({"qp", "7"}), (Words{"rxeplus/rxe_cc qp == 7", "rxeplus/rxe_resend qp == 7"}));
+  EXPECT_EQ(chosen({"mark", "dev", "cc", "qp", "7", "cc"}),
+            (Words{R"(rxeplus/rxe_cc dev == "cc" && qp == 7)", R"(rxesw/rxesw_mark dev == "cc")"}));
+  for (const Words& bad : {Words{"dev"}, Words{"dev", "a\" || qp"}, Words{"qp", "16777216"},
+                           Words{"qp", "1", "qp", "2"}, Words{"marks"}})
+    EXPECT_THROW(chosen(bad), rxeplus::Error) << bad.back();
 }
 
 TEST(Help, EveryKeyHasItsRangeAndMeaning) {

@@ -2,6 +2,7 @@
 #include "guest/guest.h"
 
 #include "exchange.h"
+#include "guest/source_module.h"
 #include "guest/traffic.h"
 
 #include <sys/resource.h>
@@ -27,12 +28,16 @@ void keep_one_cpu() {
 
 int run_as_guest(const std::filesystem::path& directory) {
   try {
-    const Experiment experiment = receive_experiment(directory);
+    Experiment experiment = receive_experiment(directory);
+    Options& options = experiment.options;
+    if (!options.cc_source.empty())
+      options.cc = load_source_module(directory / source_module_name, options);
     allow_many_descriptors();
     Fabric fabric(experiment);
     keep_one_cpu();
     Traffic traffic(experiment, fabric);
-    const Measurement measurement = traffic.run();
+    Measurement measurement = traffic.run();
+    if (!options.cc_source.empty()) measurement.source_algorithm = options.cc;
     send_measurement(directory, measurement, fabric.read_back());
     return EXIT_SUCCESS;
   } catch (const std::exception& error) {

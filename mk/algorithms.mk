@@ -1,0 +1,36 @@
+# SPDX-License-Identifier: GPL-2.0
+# Targets for those who write algorithms: building outside the tree, and validation.
+
+.PHONY: install-headers plugin-debian plugin-uml validate
+
+PREFIX ?= /usr/local
+REFERENCE ?= ../shared/reference
+
+# mk/modules.mk records a path to this checkout that has no spaces, the source and the headers.
+built-with = read -r top _ kdir <$1/stage.kernel
+
+install-headers: export kit := $(value DESTDIR)$(value PREFIX)/share/rxeplus
+install-headers: modules
+	@[[ $$kit != '~/'* ]] || kit=$$HOME/$${kit#*/}; \
+	$(call built-with,build); \
+	install -D -m 644 -t "$$kit/include/rxeplus" include/rxeplus/{cc,cc_math}.h; \
+	install -D -m 644 -t "$$kit/include/uapi/linux" build/include/uapi/linux/rxeplus.h; \
+	install -m 644 -t "$$kit" mk/plugin.mk build/stage/Module.symvers; \
+	echo "$$kdir" >"$$kit/kdir"; \
+	echo "Build an algorithm with: make -f $${kit@Q}/plugin.mk SOURCE=rxe_cc_NAME.c"
+
+# For rxelab, which puts SOURCE and MODULE in the environment. Each source keeps its objects.
+plugin-debian: built := build
+plugin-uml: built := build/uml
+plugin-debian plugin-uml: plugin-%: guest-%
+	@$(call built-with,$(built)); \
+	work=$$top/$(built)/plugins/$$(sha256sum <<<"$$SOURCE" | cut -c-16); \
+	$(if $(filter uml,$*),ARCH=um) KDIR=$$kdir KIT=$$top/$(built)/stage WORK=$$work \
+		$(MAKE) -f mk/plugin.mk; \
+	sha256sum <"$$work/original" >"$$MODULE.sha256"
+
+validate: export reference := $(value REFERENCE)
+validate: deps-build guest-uml build/cmake/build.ninja
+	@$(call ninja,rxelab) >&2
+	@[[ $$reference != '~/'* ]] || reference=$$HOME/$${reference#*/}; \
+	build/bin/rxelab validate --jobs $(JOBS) --out build/validate -- "$$reference"

@@ -1,0 +1,123 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "monitor.h"
+
+#include "events.h"
+#include "rxeplus/error.h"
+#include "trace_instance.h"
+
+#include <fmt/format.h>
+#include <poll.h>
+#include <sys/signalfd.h>
+#include <unistd.h>
+
+#include <array>
+#include <climits>
+#include <csignal>
+#include <set>
+
+namespace rxectl {
+namespace {
+
+[[noreturn]] void fail(const char* action) {
+  throw std::system_error(errno, std::generic_category(), action);
+}
+
+// From here on, a signal makes the result readable instead of ending the process.
+int divert_signals() {
+  sigset_t signals;
+  sigemptyset(&signals);
+  for (const int signal : {SIGINT, SIGTERM, SIGQUIT}) sigaddset(&signals, signal);
+  if (std::signal(SIGHUP, SIG_IGN) != SIG_IGN) sigaddset(&signals, SIGHUP);  // unless under nohup
+  std::signal(SIGPIPE, SIG_IGN);
+  sigprocmask(SIG_BLOCK, &signals, nullptr);
+  const int descriptor = signalfd(-1, &signals, SFD_CLOEXEC);
+  if (descriptor < 0) fail("signalfd");
+  return descriptor;
+}
+
+void subscribe(const TraceInstance& instance, const std::vector<Subscription>& subscriptions) {
+  std::set<std::string_view> kinds;
+  std::string absent;
+  for (const auto& [kind, event, filter] : subscriptions) {
+    if (instance.enable(event, filter))
+      kinds.insert(kind);
+    else if (absent.empty())
+      absent = event.starts_with("rxesw/") ? "sch_rxesw" : "rxeplus's rdma_rxe";
+  }
+  if (kinds.empty()) throw rxeplus::Error(fmt::format("no events: {} is not loaded", absent));
+  instance.set_recording(true);
+  fmt::print(stderr, "rxectl: monitoring {}{}\n", fmt::join(kinds, ", "),
+             absent.empty() ? "" : fmt::format(" ({} is not loaded)", absent));
+}
+
+class Relay {
+ public:
+  Relay(int trace_pipe, bool json) : trace_pipe_(trace_pipe), json_(json) {}
+
+  bool has_output() const { return !output_.empty(); }
+
+  // Returns false if the kernel had nothing.
+  bool read_events() {
+    std::array<char, 8192> block;
+    const ssize_t size = read(trace_pipe_, block.data(), block.size());
+    if (size < 0 && errno != EAGAIN) fail("cannot read trace_pipe");
+    if (size <= 0) return false;
+    input_.append(block.data(), size);
+    for (size_t end; (end = input_.find('\n')) != std::string::npos; input_.erase(0, end + 1))
+      output_ += render_event(std::string_view(input_).substr(0, end), json_);
+    return true;
+  }
+
+  // Whole lines, and no more than a writable pipe takes at once. Returns false if it is closed.
+  bool write_some() {
+    const size_t bytes = output_.rfind('\n', PIPE_BUF - 1) + 1;
+    const ssize_t written = write(STDOUT_FILENO, output_.data(), bytes ? bytes : output_.size());
+    if (written < 0 && errno == EPIPE) return false;
+    if (written < 0 && errno != EAGAIN) fail("cannot write the output");
+    if (written > 0) output_.erase(0, written);
+    return true;
+  }
+
+ private:
+  int trace_pipe_;
+  bool json_;
+  std::string input_;
+  std::string output_;
+};
+
+// What was recorded before the signal, unless the reader is stuck.
+void drain(Relay& relay) {
+  constexpr int patience_ms = 200;
+  while (relay.has_output() || relay.read_events()) {
+    pollfd output{STDOUT_FILENO, POLLOUT, 0};
+    if (poll(&output, 1, patience_ms) <= 0 || !relay.write_some()) return;
+  }
+}
+
+}  // namespace
+
+void monitor(std::span<const std::string> words, bool json) {
+  const auto subscriptions = subscriptions_for(words);
+  const int signals = divert_signals();
+  const TraceInstance instance;
+  subscribe(instance, subscriptions);
+
+  // A slow reader leaves the events in the kernel's buffer, which counts what it loses.
+  Relay relay(instance.pipe(), json);
+  for (;;) {
+    const bool writing = relay.has_output();
+    std::array<pollfd, 3> waits{{{signals, POLLIN, 0},
+                                 {STDOUT_FILENO, static_cast<short>(writing ? POLLOUT : 0), 0},
+                                 {writing ? -1 : instance.pipe(), POLLIN, 0}}};
+    if (poll(waits.data(), waits.size(), -1) < 0 && errno != EINTR) fail("poll");
+    const auto& [signal, output, events] = waits;
+    if (signal.revents != 0) break;
+    if ((output.revents & ~POLLOUT) != 0) return;
+    if (output.revents != 0 && !relay.write_some()) return;
+    if (events.revents != 0) relay.read_events();
+  }
+  instance.set_recording(false);
+  drain(relay);
+}
+
+}  // namespace rxectl

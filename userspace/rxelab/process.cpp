@@ -1,0 +1,64 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "process.h"
+
+#include <sys/prctl.h>
+#include <sys/wait.h>
+
+#include <cstdio>
+#include <cstdlib>
+
+namespace rxelab {
+namespace {
+
+namespace fs = std::filesystem;
+
+volatile std::sig_atomic_t latest_signal;
+
+}  // namespace
+
+SignalCatcher::SignalCatcher() {
+  for (auto& [signal, earlier] : handlers_) {
+    earlier = std::signal(signal, [](int caught) { latest_signal = caught; });
+    if (earlier == SIG_IGN) std::signal(signal, SIG_IGN);  // as under nohup
+  }
+}
+
+SignalCatcher::~SignalCatcher() {
+  for (const auto& [signal, earlier] : handlers_) std::signal(signal, earlier);
+}
+
+int caught_signal() { return latest_signal; }
+
+TemporaryDirectory::TemporaryDirectory() {
+  std::string name = fs::temp_directory_path() / "rxelab.XXXXXX";
+  checked(mkdtemp(name.data()) ? 0 : -1, "cannot create a temporary directory");
+  path_ = fs::canonical(name);
+}
+
+TemporaryDirectory::~TemporaryDirectory() {
+  std::error_code ignored;
+  fs::remove_all(path_, ignored);
+}
+
+fs::path own_path() { return fs::read_symlink("/proc/self/exe"); }
+
+pid_t spawn(std::vector<std::string> command, const Descriptor& output) {
+  std::vector<char*> arguments;
+  for (std::string& word : command) arguments.push_back(word.data());
+  arguments.push_back(nullptr);
+
+  const pid_t child = checked(fork(), "fork");
+  if (child > 0) return child;
+  prctl(PR_SET_PDEATHSIG, SIGTERM);
+  dup2(output.get(), STDOUT_FILENO);
+  dup2(output.get(), STDERR_FILENO);
+  execv(arguments[0], arguments.data());
+  std::perror(arguments[0]);
+  _exit(127);
+}
+
+int shell_status(int wait_status) {
+  return WIFEXITED(wait_status) ? WEXITSTATUS(wait_status) : 128 + WTERMSIG(wait_status);
+}
+
+}  // namespace rxelab

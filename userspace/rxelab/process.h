@@ -1,0 +1,53 @@
+// SPDX-License-Identifier: GPL-2.0
+// Child processes, and what must be cleaned up when a signal ends them.
+#pragma once
+
+#include "system.h"
+
+#include <csignal>
+#include <filesystem>
+#include <map>
+#include <vector>
+
+namespace rxelab {
+
+// Thrown once the children have gone, so that the stack unwinds before the signal ends the process.
+struct Interrupted {
+  int signal;
+};
+
+// While it lives, the signals that would end the process only set caught_signal().
+class SignalCatcher {
+ public:
+  SignalCatcher();
+  SignalCatcher(const SignalCatcher&) = delete;
+  ~SignalCatcher();
+
+ private:
+  std::map<int, sighandler_t> handlers_{{SIGINT, {}}, {SIGTERM, {}}, {SIGHUP, {}}, {SIGPIPE, {}}};
+};
+
+// 0 if there was none.
+int caught_signal();
+
+class TemporaryDirectory {
+ public:
+  TemporaryDirectory();
+  TemporaryDirectory(const TemporaryDirectory&) = delete;
+  ~TemporaryDirectory();
+
+  const std::filesystem::path& path() const { return path_; }
+
+ private:
+  std::filesystem::path path_;
+};
+
+std::filesystem::path own_path();
+
+// The child ends when we do, however we do.
+pid_t spawn(std::vector<std::string> command, const Descriptor& output);
+
+// What a shell would make of waitpid()'s status.
+int shell_status(int wait_status);
+
+}  // namespace rxelab

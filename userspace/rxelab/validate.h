@@ -1,0 +1,25 @@
+// SPDX-License-Identifier: GPL-2.0
+// `rxelab validate`: every scenario of a reference folder, with every algorithm.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace rxelab {
+
+// An empty text or a zero leaves the choice to us.
+struct Validation {
+  std::string reference;
+  std::string out;
+  std::string buffer;
+  std::vector<std::string> algorithms;
+  std::vector<std::string> assignments;
+  uint64_t seed = 1;
+  uint64_t jobs = 0;
+};
+
+// Prints the table, and returns whether no row is flagged.
+bool validate(const Validation& validation);
+
+}  // namespace rxelab
