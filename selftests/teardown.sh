@@ -99,7 +99,7 @@ qps_die_while_settings_change()
 		configure a cc algo "$algorithm"
 		configure a pfc response "$response"
 		kill -TERM "${job_pid[victim]}"
-		patience=5 wait_for has_exited victim
+		wait_for has_exited victim
 	done
 	stop survivor
 }
@@ -141,7 +141,7 @@ selective_repeat_dies_with_its_qps()
 		endless victim a b --verb "$round" --qps 8
 		keeps_flowing b
 		kill -TERM "${job_pid[victim]}"
-		patience=5 wait_for has_exited victim
+		wait_for has_exited victim
 		for host in a b; do
 			expect_eq "held by $host" "$(setting "$host" recovery held_bytes)" 0
 		done
