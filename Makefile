@@ -6,7 +6,7 @@ include mk/common.mk
 # Each step runs JOBS jobs of its own, and packages must arrive before anything is built.
 .NOTPARALLEL:
 .PHONY: all modules uml-modules debug-modules netlink tools demo property bench-loss \
-	compile-commands lint format clean
+	bench-algorithms compile-commands lint format clean
 
 all: modules tools
 
@@ -51,8 +51,8 @@ property: deps-build selftests
 	qemu/run --engine uml --timeout $$((600 + $(CASES))) -- \
 		env CASES=$(CASES) SEED=$(SEED) selftests/property.sh
 
-bench-loss: deps-test selftests
-	@benchmarks/loss
+bench-loss bench-algorithms: bench-%: deps-test selftests
+	@benchmarks/$*
 
 compile-commands: netlink build/cmake/build.ninja
 	@$(call ninja,build.ninja) >/dev/null

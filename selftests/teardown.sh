@@ -156,6 +156,18 @@ selective_repeat_dies_with_its_qps()
 	wait_for test ! -e /sys/class/infiniband/rxt_a
 }
 
+# IPv6 lets a UDP length of 0 through. Only --debug sees a read past the packet.
+packet_without_a_length_is_dropped()
+{
+	local ethernet="020000000102 020000000201 86dd" udp="c000 12b7 0000 0000"
+	local ipv6="60000000 0018 11 40 fd000000000000000000000000000002 fd000000000000000000000000000001"
+
+	pair
+	on b rxetest inject --dev to_a "$ethernet $ipv6 $udp 0400ffff 00ffffff 05000000 00000000"
+	traffic b a --ip 6 --size 64 --count 1
+	expect_eq "packets taken" "$(counter a rcvd_pkts)" 1
+}
+
 load_modules()
 {
 	local module
@@ -202,4 +214,5 @@ run_cases \
 	qps_die_while_settings_change \
 	algorithms_change_under_load \
 	selective_repeat_dies_with_its_qps \
+	packet_without_a_length_is_dropped \
 	modules_unload_and_reload

@@ -45,7 +45,19 @@ one_device_talks_to_itself()
 	expect_eq "packets that reached b" "$(counter b rcvd_pkts)" 0
 }
 
+# misuse_is_refused KIND PATTERN
+misuse_is_refused()
+{
+	local answer
+
+	pair
+	answer=$(rxetest misuse --dev rxt_a "$1")
+	[[ $answer =~ $2 ]] || fail "$answer"
+}
+
 run_cases \
+	"misuse_is_refused mtu Invalid.argument" \
+	"misuse_is_refused window operation.error|Flushed" \
 	"every_verb_crosses_a_router "{4,6} \
 	"go_back_n_repairs_loss "{write,read,send}" 20000 100" \
 	"go_back_n_repairs_loss fetch-add 8 1000" \

@@ -2,6 +2,7 @@
 // The command line of rxetest, the selftests' source of RDMA traffic and raw frames.
 #include "cycle.h"
 #include "frames.h"
+#include "misuse.h"
 #include "property/runner.h"
 #include "traffic.h"
 
@@ -185,6 +186,17 @@ void add_cycle(CLI::App& app) {
   });
 }
 
+void add_misuse(CLI::App& app) {
+  auto& command = *app.add_subcommand("misuse", "Make a request that the driver must refuse");
+  auto* device = command.add_option("--dev", "RDMA device")->required();
+  auto* kind = command.add_option("kind")->required()->check(CLI::IsMember({"mtu", "window"}));
+  command.callback([=] {
+    auto* misuse =
+        kind->as<std::string>() == "mtu" ? connect_without_mtu : invalidate_unbound_window;
+    fmt::print("{}\n", misuse(device->as<std::string>()));
+  });
+}
+
 int run(int argc, char** argv) {
   CLI::App app("RDMA traffic and raw frames for the rxeplus selftests");
   app.require_subcommand(1);
@@ -194,6 +206,7 @@ int run(int argc, char** argv) {
   add_property_commands(app);
   add_frame_commands(app);
   add_cycle(app);
+  add_misuse(app);
   CLI11_PARSE(app, argc, argv);
   return 0;
 }

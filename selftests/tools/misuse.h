@@ -1,0 +1,12 @@
+// SPDX-License-Identifier: GPL-2.0
+// Requests that a driver must refuse. Each returns the words of the refusal, or of the success.
+#pragma once
+
+#include <string>
+
+namespace rxetest {
+
+std::string connect_without_mtu(const std::string& device);
+std::string invalidate_unbound_window(const std::string& device);
+
+}  // namespace rxetest
