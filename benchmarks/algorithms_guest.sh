@@ -1,8 +1,8 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 #
-# Every algorithm in a 4:1 incast, in real time, with only speed and base-rtt set.
-# Prints the rows of a table. ALGORITHMS and VERBS narrow it.
+# Every algorithm in a 4:1 incast, with only speed and base-rtt set. Prints the
+# rows of a table. ALGORITHMS and VERBS narrow it.
 #
 #   a, b, c, d, f --- s [50 Mb/s, 2 ms, marks] ======= [2 ms] e
 
@@ -11,18 +11,19 @@ source "${0%/*}/../selftests/lib.sh"
 # shellcheck source=selftests/lib/incast.sh
 source "$selftests/lib/incast.sh"
 
-# row ALGORITHM VERB
+# row ALGORITHM VERB: the bystander times the middle of the run.
 row()
 {
 	local idle
 
-	incast_fabric "$1"
-	ping_pong --count 20
+	ping_pong --count 50
 	idle=${result[ping.latency_median_ns]}
 
-	start_incast "$2" --duration "${DURATION:-10}"
+	start_traffic ping f e --size 64 --depth 1 --duration 6 --hold
+	start_incast "$2" --duration 10
 	nap 2
-	ping_pong --duration $((${DURATION:-10} - 4))
+	step ping
+	finish ping
 	finish_incast
 	awk -v name="$1" -v verb="${2^^}" -v rate="$goodput" -v jain="$fairness" \
 		-v busy="${result[ping.latency_median_ns]}" -v idle="$idle" \
@@ -30,10 +31,17 @@ row()
 			name, verb, rate / 5e5, jain / 1000, busy / idle }'
 }
 
-rows=()
-for algorithm in ${ALGORITHMS:-dcqcn dcqcn_paper dctcp timely swift hpcc}; do
-	for verb in ${VERBS:-write read}; do
-		rows+=("row $algorithm $verb")
+rows()
+{
+	local algorithm verb
+
+	incast_fabric
+	for algorithm in ${ALGORITHMS:-dcqcn dcqcn_paper dctcp timely swift hpcc}; do
+		incast_algorithm "$algorithm"
+		for verb in ${VERBS:-write read}; do
+			row "$algorithm" "$verb"
+		done
 	done
-done
-run_cases "${rows[@]}"
+}
+
+run_cases rows

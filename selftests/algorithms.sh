@@ -27,7 +27,8 @@ sender()
 # incast_is_shared ALGORITHM VERB [ROUND_TRIPS]: which a bystander's message may take.
 incast_is_shared()
 {
-	incast_fabric "$1"
+	incast_fabric
+	incast_algorithm "$1"
 	start_incast "$2" --duration 3
 	if [[ ${3:-} ]]; then
 		nap 1

@@ -11,6 +11,7 @@
 source "${0%/*}/lib.sh"
 
 ud_send=0x65
+# shellcheck disable=SC2034 # used in ranges
 packet_time=$((1118 * 800))
 
 faulty_link()

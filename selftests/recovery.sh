@@ -9,6 +9,7 @@
 # shellcheck source=selftests/lib.sh
 source "${0%/*}/lib.sh"
 
+# shellcheck disable=SC2034 # used in ranges
 round_trip=$((4200 * us))
 hello=0xc0 sack=0xc1 ack=0x11 atomic_ack=0x12
 declare -A middle=([write]=0x07 [send]=0x01 [read]=0x0e)
@@ -246,6 +247,7 @@ read_has_a_window()
 # memory_is_bounded LIMIT QPS
 memory_is_bounded()
 {
+	# shellcheck disable=SC2034
 	local host limit=65536 packet=4096
 
 	link

@@ -162,6 +162,7 @@ static int rxe_param_set(struct rxe_cc_config *config, const char *name,
 		[RXEPLUS_UNIT_BYTES] = " bytes",
 		[RXEPLUS_UNIT_NS] = " ns",
 		[RXEPLUS_UNIT_BPS] = " bit/s",
+		[RXEPLUS_UNIT_PPM] = " ppm",
 	};
 	unsigned int i;
 

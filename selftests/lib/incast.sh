@@ -3,7 +3,7 @@
 #
 # A 4:1 incast from a, b, c and d to e, at 50 Mb/s and 4 ms. f is a bystander.
 
-# incast_fabric ALGORITHM: the switch marks from one bandwidth-delay product on.
+# The switch marks from one bandwidth-delay product on.
 incast_fabric()
 {
 	local host
@@ -13,6 +13,14 @@ incast_fabric()
 	switch_port e s speed 50mbit delay 2ms
 	for host in a b c d e f; do
 		configure "$host" port speed 50mbit base-rtt 4ms
+	done
+}
+
+incast_algorithm()
+{
+	local host
+
+	for host in a b c d e f; do
 		configure "$host" cc algo "$1"
 	done
 }
