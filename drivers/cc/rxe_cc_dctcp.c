@@ -12,7 +12,7 @@
 
 #include <rxeplus/cc.h>
 
-enum { G, AI_RATE, MIN_RATE, MAX_WINDOW };
+enum { G, AI_RATE, MIN_RATE, MAX_WINDOW, ACK_EVERY };
 
 static const struct rxe_cc_param dctcp_params[] = {
 	[G] = {
@@ -29,6 +29,7 @@ static const struct rxe_cc_param dctcp_params[] = {
 		"max_window_bdp", RXEPLUS_UNIT_PPM,
 		2 * RXE_ONE, RXE_ONE, 1000 * RXE_ONE, NULL,
 		"greatest window, in bandwidth-delay products" },
+	[ACK_EVERY] = RXE_CC_PARAM_ACK_EVERY,
 };
 
 struct dctcp {
@@ -104,7 +105,7 @@ static void dctcp_init(struct rxe_cc *cc, const struct rxe_cc_event *ev)
 	struct dctcp *ca = rxe_cc_priv(cc);
 
 	ca->alpha = RXE_ONE;
-	cc->ack_every = 2;
+	cc->ack_every = cc->param[ACK_EVERY];
 	dctcp_set(cc, cc->port->speed);
 }
 

@@ -16,7 +16,16 @@
 
 #include <rxeplus/cc.h>
 
-enum { ETA, MAX_STAGE, AI_RATE, MIN_RATE };
+enum { ETA, MAX_STAGE, AI_RATE, MIN_RATE, ACK_EVERY };
+
+/*
+ * The paper's rule for 8 flows: together they add what eta leaves free. But at
+ * least a packet, or on a path of few packets every small burst costs rate.
+ */
+static u64 hpcc_default_ai(u64 def, const struct rxe_cc_port *port)
+{
+	return max(rxe_cc_by_speed(def, port), rxe_cc_rate(1024, port->base_rtt));
+}
 
 static const struct rxe_cc_param hpcc_params[] = {
 	[ETA] = {
@@ -25,15 +34,15 @@ static const struct rxe_cc_param hpcc_params[] = {
 	[MAX_STAGE] = {
 		"max_stage", RXEPLUS_UNIT_NONE, 0, 0, 1000, NULL,
 		"additive rounds before a multiplicative increase" },
-	/* The paper's rule for 8 flows: together they add what eta leaves free. */
 	[AI_RATE] = {
 		"ai_rate", RXEPLUS_UNIT_BPS,
-		RXE_CC_NOMINAL_SPEED / 20 / 8, 0, RXE_CC_RATE_MAX, rxe_cc_by_speed,
+		RXE_CC_NOMINAL_SPEED / 20 / 8, 0, RXE_CC_RATE_MAX, hpcc_default_ai,
 		"additive increase, which brings fairness" },
 	[MIN_RATE] = {
 		"min_rate", RXEPLUS_UNIT_BPS,
 		25 * RXE_MBPS, RXE_CC_RATE_MIN, RXE_CC_RATE_MAX, rxe_cc_by_speed,
 		"least rate" },
+	[ACK_EVERY] = RXE_CC_PARAM_ACK_EVERY,
 };
 
 struct hpcc_reading {
@@ -135,7 +144,7 @@ static void hpcc_init(struct rxe_cc *cc, const struct rxe_cc_event *ev)
 
 	ca->reference = cc->port->speed;
 	ca->load = RXE_ONE;
-	cc->ack_every = 2;
+	cc->ack_every = cc->param[ACK_EVERY];
 	rxe_cc_pace_window(cc, cc->port->speed);
 }
 

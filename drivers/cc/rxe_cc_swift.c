@@ -21,18 +21,20 @@
 
 enum {
 	BASE_TARGET, HOP_DELAY, FS_RANGE, FS_MIN, FS_MAX, AI, BETA, MAX_MDF,
-	MIN_CWND, MAX_WINDOW,
+	MIN_CWND, MAX_WINDOW, ACK_EVERY,
 };
 
 static const struct rxe_cc_param swift_params[] = {
 	[BASE_TARGET] = {
-		"base_target", RXEPLUS_UNIT_NS, 12500, 1, 100 * RXE_SEC, rxe_cc_by_rtt,
+		"base_target", RXEPLUS_UNIT_NS,
+		20 * RXE_USEC, 1, 100 * RXE_SEC, rxe_cc_by_rtt,
 		"the target RTT of a large window with no router" },
 	[HOP_DELAY] = {
 		"hop_delay", RXEPLUS_UNIT_NS, RXE_USEC, 0, 10 * RXE_SEC, rxe_cc_by_rtt,
 		"what each router adds to the target" },
 	[FS_RANGE] = {
-		"fs_range", RXEPLUS_UNIT_NS, 62500, 0, 100 * RXE_SEC, rxe_cc_by_rtt,
+		"fs_range", RXEPLUS_UNIT_NS,
+		50 * RXE_USEC, 0, 100 * RXE_SEC, rxe_cc_by_rtt,
 		"the most that a small window adds to it" },
 	[FS_MIN] = {
 		"fs_min_cwnd", RXEPLUS_UNIT_PPM, RXE_ONE / 10, 1000, RXE_ONE, NULL,
@@ -57,6 +59,7 @@ static const struct rxe_cc_param swift_params[] = {
 		"max_window_bdp", RXEPLUS_UNIT_PPM,
 		4 * RXE_ONE, RXE_ONE, 1000 * RXE_ONE, NULL,
 		"greatest window, in bandwidth-delay products" },
+	[ACK_EVERY] = RXE_CC_PARAM_ACK_EVERY,
 };
 
 struct swift {
@@ -149,7 +152,7 @@ static void swift_init(struct rxe_cc *cc, const struct rxe_cc_event *ev)
 	struct swift *ca = rxe_cc_priv(cc);
 
 	ca->rtt = cc->port->base_rtt;
-	cc->ack_every = 2;
+	cc->ack_every = cc->param[ACK_EVERY];
 	swift_set(cc, swift_bdp(cc));
 }
 

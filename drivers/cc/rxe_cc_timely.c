@@ -16,7 +16,7 @@
 
 enum {
 	T_LOW, T_HIGH, MIN_RTT, WEIGHT, BETA, MAX_CUT, AI_RATE, HAI_RATE,
-	HAI_AFTER, MIN_RATE, WINDOW,
+	HAI_AFTER, MIN_RATE, WINDOW, ACK_EVERY,
 };
 
 static const struct rxe_cc_param timely_params[] = {
@@ -61,6 +61,7 @@ static const struct rxe_cc_param timely_params[] = {
 		"window", RXEPLUS_UNIT_BYTES,
 		128 * 1024, 0, 1ULL << 40, rxe_cc_at_least_4_bdp,
 		"bytes that may be unacknowledged; 0 for no limit" },
+	[ACK_EVERY] = RXE_CC_PARAM_ACK_EVERY,
 };
 
 struct timely {
@@ -125,7 +126,7 @@ static void timely_acked(struct rxe_cc *cc, const struct rxe_cc_event *ev)
 static void timely_init(struct rxe_cc *cc, const struct rxe_cc_event *ev)
 {
 	cc->window = cc->param[WINDOW];
-	cc->ack_every = 2;
+	cc->ack_every = cc->param[ACK_EVERY];
 }
 
 static const struct rxe_cc_ops timely = {

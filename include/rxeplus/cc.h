@@ -124,6 +124,11 @@ struct rxe_cc_param {
 	const char *help;
 };
 
+/* For &rxe_cc.ack_every. An ACK costs a host nearly as much as a full packet. */
+#define RXE_CC_PARAM_ACK_EVERY {					\
+	"ack_every", RXEPLUS_UNIT_NONE, 8, 1, 64, NULL,			\
+	"most packets between two ACKs" }
+
 typedef void rxe_cc_handler(struct rxe_cc *cc, const struct rxe_cc_event *ev);
 
 /**

@@ -94,12 +94,12 @@ TEST_P(OnPort, SwiftCutsByTheExcessOverItsTarget) {
   Algorithm swift("swift", GetParam());
   const double packets = std::min(bdp() / kMtu, 100.0);
   const double scaled = (1 / std::sqrt(packets) - 0.1) / (1 / std::sqrt(0.1) - 0.1);
-  const double target = 1.25 + 6.25 * scaled;
-  ack(swift, rtt(2.5));
-  const double expected = bdp() * (1 - 0.8 * (2.5 - target) / 2.5);
+  const double target = 2 + 5 * scaled;
+  ack(swift, rtt(4));
+  const double expected = bdp() * (1 - 0.8 * (4 - target) / 4);
   EXPECT_NEAR(static_cast<double>(swift->window), expected, bdp() / 1000);
 
-  same_round(swift, rtt(2.5));
+  same_round(swift, rtt(4));
   EXPECT_NEAR(static_cast<double>(swift->window), expected, bdp() / 1000);
   ack(swift, rtt(), {.bytes = swift->window});
   EXPECT_NEAR(static_cast<double>(swift->window), expected + kMtu, bdp() / 1000);

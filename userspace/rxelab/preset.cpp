@@ -19,6 +19,9 @@ std::string fixed_rate(uint64_t fixed_bps, uint64_t rate_bps) {
 
 std::string min_rate(uint64_t rate_bps) { return fixed_rate(1'000'000'000, rate_bps); }
 
+// The simulator answers every packet. Our ACKs are up to twice as long, so this loads links alike.
+rxeplus::Setting acks() { return {"ack_every", "2"}; }
+
 Settings dcqcn(uint64_t rate_bps) {
   return {
       {"dce_tcp_g", "1020"},  // g = 1/256
@@ -44,7 +47,8 @@ Settings dctcp(uint64_t rate_bps) {
   return {{"g", "1/16"},
           {"ai_rate", fixed_rate(615'000'000, rate_bps)},
           {"min_rate", min_rate(rate_bps)},
-          {"max_window_bdp", "1"}};
+          {"max_window_bdp", "1"},
+          acks()};
 }
 
 Settings timely(uint64_t rate_bps) {
@@ -58,14 +62,16 @@ Settings timely(uint64_t rate_bps) {
           {"hai_rate", format_rate(rate_bps / 200)},
           {"hai_after", "5"},
           {"min_rate", min_rate(rate_bps)},
-          {"window", "0"}};
+          {"window", "0"},
+          acks()};
 }
 
 Settings hpcc(uint64_t rate_bps) {
   return {{"eta", "0.95"},
           {"max_stage", "0"},
           {"ai_rate", format_rate(rate_bps / 2500)},  // 10 Mb/s for each 25 Gb/s
-          {"min_rate", min_rate(rate_bps)}};
+          {"min_rate", min_rate(rate_bps)},
+          acks()};
 }
 
 }  // namespace
