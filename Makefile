@@ -30,8 +30,8 @@ guest-debian guest-uml guest-debug: guest-%:
 stock-guest-%: FORCE
 	@$(MAKE) -f mk/guest.mk KERNEL=$* STOCK=1
 
-# $(call ninja,TARGETS)
-ninja = ninja -C build/cmake -j$(JOBS) $1
+# $(call ninja,TARGETS): one at a time, since they would share a log.
+ninja = flock build/cmake ninja -C build/cmake -j$(JOBS) $1
 
 build/cmake/build.ninja: | netlink
 	@cmake -S . -B build/cmake -G Ninja --log-level=WARNING -DCMAKE_CXX_FLAGS=-O1 \
