@@ -11,6 +11,8 @@
 source "${0%/*}/lib.sh"
 
 algorithms=(rxe_cc_{dcqcn,dcqcn_paper,dctcp,hpcc,swift,timely})
+modules=$selftests/../build/modules
+[[ ! -d $selftests/../build/guest/debug/lib/modules/$(uname -r) ]] || modules=${modules%/*}/debug/modules
 
 # endless JOB FROM TO OPTION...
 endless()
@@ -163,7 +165,7 @@ packet_without_a_length_is_dropped()
 	local ipv6="60000000 0018 11 40 fd000000000000000000000000000002 fd000000000000000000000000000001"
 
 	pair
-	on b rxetest inject --dev to_a "$ethernet $ipv6 $udp 0400ffff 00ffffff 05000000 00000000"
+	on b rxetest inject --dev to_a "$ethernet $ipv6 $udp 0400ffff 00ffffff 05000000 00000000" > /dev/null
 	traffic b a --ip 6 --size 64 --count 1
 	expect_eq "packets taken" "$(counter a rcvd_pkts)" 1
 }
@@ -173,7 +175,7 @@ load_modules()
 	local module
 
 	for module in rdma_rxe "${algorithms[@]}" sch_rxesw; do
-		[[ -d /sys/module/$module ]] || insmod "$selftests/../build/modules/$module.ko"
+		[[ -d /sys/module/$module ]] || insmod "$modules/$module.ko"
 	done
 }
 
