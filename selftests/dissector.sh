@@ -129,7 +129,7 @@ selective_repeat_is_dissected()
 telemetry_is_dissected()
 {
 	fabric gbn
-	configure a cc algo hpcc
+	configure a cc algo hpcc ack_every 2
 	start_traffic flow a b --size 16384 --mtu 1024 --count 1 --qp-number 100 --hold
 	wait_for is_agreed
 	step flow

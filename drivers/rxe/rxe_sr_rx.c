@@ -130,6 +130,9 @@ bool rxe_sr_rx_packet(struct rxe_sr *sr, struct rxe_pkt_info *pkt,
 		rxe_nic_count(nic, RXE_CNT_RX_DISCARDED);
 	}
 
+	/* If we number nothing, no answer of rxe's will carry the report. */
+	urgent |= !sr->agreed && pkt->mask & RXE_END_MASK;
+
 	/* The first mark of a run is news; the count covers the others. */
 	urgent |= marked && !rx->was_marked;
 	rx->was_marked = marked;

@@ -110,7 +110,8 @@ struct rxe_window {
 	u32 next;		/* the one after the last sent */
 	u32 rewound;		/* how many from @next on were sent before */
 	u32 plain;		/* how many from @acked on left outside the pipe */
-	u32 rewound_from;	/* what @next was at the latest rewind */
+	u32 rewound_from;	/* the latest rewind */
+	u32 rewound_to;
 	u32 last_response;
 	bool in_gap;		/* READ responses arrive that rxe will discard */
 

@@ -45,6 +45,7 @@ void rxe_window_start(struct rxe_flow *flow, u32 psn)
 {
 	rxe_window_move(&flow->window, psn);
 	flow->window.rewound_from = psn;
+	flow->window.rewound_to = psn;
 	flow->window.started = true;
 }
 
@@ -56,6 +57,7 @@ void rxe_window_rewind(struct rxe_flow *flow, u32 psn)
 		return;
 
 	win->rewound_from = win->next;
+	win->rewound_to = psn;
 	win->rewound = max(rxe_psn_diff(win->next + win->rewound, psn), 0);
 	rxe_window_move(win, psn);
 }
@@ -190,8 +192,9 @@ static bool rxe_window_shows_loss(const struct rxe_window *win,
 	if (aeth_syn(pkt) == AETH_NAK_PSN_SEQ_ERROR)
 		return true;
 
-	/* An ACK repeats because copies arrive, and the originals are missing. */
+	/* An ACK repeats because the latest copies arrive, and originals are missing. */
 	return pkt->psn == win->last_response &&
+	       rxe_psn_diff(pkt->psn, win->rewound_to) >= 0 &&
 	       rxe_psn_diff(pkt->psn + 1, win->rewound_from) < 0;
 }
 
