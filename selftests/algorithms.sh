@@ -11,12 +11,6 @@ source "${0%/*}/lib.sh"
 # shellcheck source=selftests/lib/incast.sh
 source "$selftests/lib/incast.sh"
 
-# of_flow KEY: of a's QP.
-of_flow()
-{
-	rxectl -j qp show dev rxt_a | jq -rc ".[] | select(.qp == ${result[flow.qp]}).$1"
-}
-
 # sender ALGORITHM SETTING...
 sender()
 {

@@ -33,12 +33,6 @@ fault()
 	on "$1" rxectl switch fault add dev "to_${peer_of[$1]}" action "${@:2}"
 }
 
-# of_flow KEY: of a's QP.
-of_flow()
-{
-	qp_field a "${result[flow.qp]%% *}" "$1"
-}
-
 # connect OPTION...: the job "flow" from a to b, agreed and yet to send.
 connect()
 {

@@ -26,6 +26,15 @@ keeps_flowing()
 	wait_for holds counter "$1" rcvd_pkts -gt $(($(counter "$1" rcvd_pkts) + 200))
 }
 
+# The QPs outlive their namespace; the device goes when their program does.
+delete_namespace_under_traffic()
+{
+	ip netns del rxt_a
+	wait_for test ! -e /sys/class/infiniband/rxt_b
+	kill_jobs
+	wait_for test ! -e /sys/class/infiniband/rxt_a
+}
+
 namespace_deleted_under_its_device()
 {
 	pair
@@ -33,12 +42,7 @@ namespace_deleted_under_its_device()
 	configure a cc algo dcqcn
 	endless flow a b --qps 4
 	keeps_flowing b
-
-	# The QPs outlive their namespace; the device goes when their program does.
-	ip netns del rxt_a
-	wait_for test ! -e /sys/class/infiniband/rxt_b
-	kill_jobs
-	wait_for test ! -e /sys/class/infiniband/rxt_a
+	delete_namespace_under_traffic
 
 	ip netns del rxt_b
 	pair
@@ -152,10 +156,7 @@ selective_repeat_dies_with_its_qps()
 	# Now the link goes first, with packets held at both ends.
 	endless victim a b --qps 8
 	keeps_flowing b
-	ip netns del rxt_a
-	wait_for test ! -e /sys/class/infiniband/rxt_b
-	kill_jobs
-	wait_for test ! -e /sys/class/infiniband/rxt_a
+	delete_namespace_under_traffic
 }
 
 # IPv6 lets a UDP length of 0 through. Only --debug sees a read past the packet.

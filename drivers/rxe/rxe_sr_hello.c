@@ -55,7 +55,7 @@ bool rxe_hello_is_awaited(const struct rxe_flow *flow)
 {
 	const struct rxe_sr *sr = flow->sr;
 
-	return sr && sr->on && !sr->ready && sr->heard < RXE_HELLO_HOPE;
+	return rxe_sr_is_on(flow) && !sr->ready && sr->heard < RXE_HELLO_HOPE;
 }
 
 /*
@@ -99,7 +99,7 @@ static void rxe_hello_take(struct rxe_sr *sr, const struct rxe_hello *hello, u64
 
 	/*
 	 * The peer has been reset and connected again, or one of its hellos is
-	 * stale. Only an answer can tell; trusting less would loop.
+	 * stale. Only an answer can tell; trusting an offer again would loop.
 	 */
 	if (nonce != sr->peer_nonce && (sr->ready || sr->rx.started)) {
 		rxe_sr_restart(sr);

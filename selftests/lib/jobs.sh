@@ -130,6 +130,12 @@ sequence()
 	finish sequence
 }
 
+# of_flow KEY: of a's first QP in the job "flow".
+of_flow()
+{
+	qp_field a "${result[flow.qp]%% *}" "$1"
+}
+
 # frames JOB PATTERN: the lines of a capture that match the regex.
 frames()
 {

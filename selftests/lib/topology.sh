@@ -182,7 +182,7 @@ setting()
 # qp_field HOST QP KEY
 qp_field()
 {
-	rxectl -j qp show dev "rxt_$1" | jq -r ".[] | select(.qp == $2).$3"
+	rxectl -j qp show dev "rxt_$1" | jq -rc ".[] | select(.qp == $2).$3"
 }
 
 # queue_counter X Y PRIORITY KEY: of X's switch port towards Y.
